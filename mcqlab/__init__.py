@@ -1,0 +1,41 @@
+"""Predict, analyse and review multiple-choice items.
+
+Each name is imported on first use, so that `import mcqlab` loads neither torch nor Streamlit.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from mcqlab.bank import read_bank as read_bank
+    from mcqlab.difficulty import Settings as Settings
+    from mcqlab.difficulty.backtesting import backtest as backtest
+    from mcqlab.difficulty.prediction import predict as predict
+    from mcqlab.difficulty.training import train as train
+    from mcqlab.errors import InputError as InputError
+    from mcqlab.review import Thresholds as Thresholds
+    from mcqlab.review import flag as flag
+
+_HOMES = {
+    "InputError": "errors",
+    "Settings": "difficulty",
+    "Thresholds": "review",
+    "backtest": "difficulty.backtesting",
+    "flag": "review",
+    "predict": "difficulty.prediction",
+    "read_bank": "bank",
+    "train": "difficulty.training",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mcqlab' has no attribute '{name}'")
+    return getattr(import_module(f"mcqlab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_HOMES]

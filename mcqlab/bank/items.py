@@ -1,0 +1,163 @@
+"""Items and the bank that holds them."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+LETTERS = "ABCDEFGHIJ"
+TEXT_COLUMNS = ("family", "subject", "grade", "level", "split", "annotated_by", "passage")
+NUMBER_COLUMNS = ("difficulty", "discrimination", "guessing", "p_value")
+OPTION_COLUMNS = ("count", "share", "rationale", "estimate")
+
+
+def digest(value: object) -> str:
+    """A stable name for anything that JSON can write."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def squash(text: str) -> str:
+    """Text with its spacing made regular. Case is kept: Co and CO differ."""
+    return " ".join(text.split())
+
+
+@dataclass(frozen=True)
+class Option:
+    letter: str
+    text: str
+    is_key: bool = False
+    count: int | None = None
+    share: float | None = None
+    rationale: str = ""
+    estimate: float | None = None
+
+
+@dataclass(frozen=True)
+class Item:
+    """A multiple-choice item. Where several options are keys, any one of them is right."""
+
+    item_id: str
+    stem: str
+    options: tuple[Option, ...]
+    passage: str = ""
+    family: str = ""
+    subject: str = ""
+    grade: str = ""
+    level: str = ""
+    split: str = ""
+    annotated_by: str = ""
+    difficulty: float | None = None
+    discrimination: float | None = None
+    guessing: float | None = None
+    p_value: float | None = None
+    extra: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def keys(self) -> tuple[Option, ...]:
+        return tuple(option for option in self.options if option.is_key)
+
+    @property
+    def distractors(self) -> tuple[Option, ...]:
+        return tuple(option for option in self.options if not option.is_key)
+
+    @property
+    def key(self) -> str:
+        return " or ".join(option.letter for option in self.keys)
+
+    @property
+    def chance(self) -> float:
+        return len(self.keys) / len(self.options)
+
+    @property
+    def prompt(self) -> str:
+        """All that a test taker reads before the options."""
+        return f"{self.passage}\n{self.stem}".strip()
+
+    @property
+    def has_estimates(self) -> bool:
+        return all(option.estimate is not None for option in self.options)
+
+    @property
+    def has_rationales(self) -> bool:
+        return all(option.rationale for option in self.options)
+
+    @property
+    def respondents(self) -> int | None:
+        return sum(option.count or 0 for option in self.options) or None
+
+    @property
+    def observed_shares(self) -> tuple[float, ...] | None:
+        """Each option's share of those who answered, so omissions are left out."""
+        weights = [(option.count if self.respondents else option.share) for option in self.options]
+        known = [weight for weight in weights if weight is not None]
+        if len(known) < len(weights) or not any(known):
+            return None
+        return tuple(weight / sum(known) for weight in known)
+
+    @property
+    def observed_p(self) -> float | None:
+        if self.p_value is not None or (shares := self.observed_shares) is None:
+            return self.p_value
+        return sum(share for share, option in zip(shares, self.options, strict=True) if option.is_key)
+
+    @property
+    def is_piloted(self) -> bool:
+        return self.difficulty is not None or self.observed_p is not None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for items with the same words, whatever their id, key or order of options."""
+        return digest([squash(self.prompt), sorted(squash(option.text) for option in self.options)])
+
+    @property
+    def derived_id(self) -> str:
+        """The id of an item whose file gives it none."""
+        return f"Q-{self.fingerprint[:8]}"
+
+
+@dataclass(frozen=True)
+class Bank:
+    items: tuple[Item, ...]
+    name: str = "bank"
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.items)
+
+    def __getitem__(self, item_id: str) -> Item:
+        return self.by_id[item_id]
+
+    def __repr__(self) -> str:
+        return f"Bank({self.name!r}, {len(self)} items)"
+
+    @cached_property
+    def by_id(self) -> dict[str, Item]:
+        return {item.item_id: item for item in self.items}
+
+    def subset(self, positions: Iterable[int]) -> "Bank":
+        return Bank(tuple(self.items[position] for position in positions), self.name)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per item, in the documented columns that hold anything, then the user's own."""
+        letters = sorted({option.letter.lower() for item in self for option in item.options})
+        order = ["item_id", *TEXT_COLUMNS, "stem", *(f"option_{letter}" for letter in letters), "key"]
+        order += [*NUMBER_COLUMNS, *(f"{kind}_{letter}" for kind in OPTION_COLUMNS for letter in letters)]
+        rows = [_filled_cells(item) for item in self]
+        filled = set().union(*rows)
+        known = pd.DataFrame(rows, columns=[column for column in order if column in filled])
+        frame = pd.concat([known, pd.DataFrame([dict(item.extra) for item in self])], axis=1)
+        return frame.fillna(dict.fromkeys(frame.select_dtypes(exclude="number"), ""))
+
+
+def _filled_cells(item: Item) -> dict[str, object]:
+    cells = {name: getattr(item, name) for name in ("item_id", "stem", "key", *TEXT_COLUMNS, *NUMBER_COLUMNS)}
+    for option in item.options:
+        letter = option.letter.lower()
+        cells[f"option_{letter}"] = option.text
+        cells.update({f"{kind}_{letter}": getattr(option, kind) for kind in OPTION_COLUMNS})
+    return {name: value for name, value in cells.items() if value is not None and value != ""}
