@@ -1,0 +1,55 @@
+"""The choice of CPU or GPU, and what to do when the GPU's memory runs out."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import TypeVar
+
+import torch
+
+from mcqlab.errors import InputError
+
+_Input = TypeVar("_Input")
+_Output = TypeVar("_Output")
+
+
+def best_device() -> torch.device:
+    """CUDA, else MPS, else the CPU, unless MCQLAB_DEVICE names one."""
+    if named := os.environ.get("MCQLAB_DEVICE"):
+        try:
+            return torch.empty(0, device=named).device
+        except (RuntimeError, AssertionError) as error:
+            raise InputError(f"MCQLAB_DEVICE is '{named}', which this machine does not have.") from error
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def describe_device(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"GPU (CUDA, {torch.cuda.get_device_name(device)})"
+    return "GPU (Apple MPS)" if device.type == "mps" else "CPU"
+
+
+def training_precision(device: torch.device) -> AbstractContextManager[object]:
+    """bfloat16 where the GPU has it: it has float32's range, so gradients need no scaling."""
+    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.autocast("cuda", dtype=torch.bfloat16)
+    return nullcontext()
+
+
+def in_fitting_batches(run: Callable[[Sequence[_Input]], _Output], batch: Sequence[_Input]) -> list[_Output]:
+    """Run on the whole batch, or on ever smaller halves of it until they fit in memory."""
+    try:
+        return [run(batch)]
+    except RuntimeError as error:
+        # MPS raises a plain RuntimeError; CUDA's OutOfMemoryError has the same words.
+        if "out of memory" not in str(error):
+            raise
+        if len(batch) == 1:
+            raise InputError(
+                "The GPU has too little free memory for even one item. Free some, or set MCQLAB_DEVICE=cpu."
+            ) from error
+    # Outside the handler, whose traceback would keep the failed attempt's tensors alive.
+    middle = len(batch) // 2
+    return in_fitting_batches(run, batch[:middle]) + in_fitting_batches(run, batch[middle:])

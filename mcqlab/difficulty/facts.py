@@ -1,0 +1,68 @@
+"""What a checkpoint records about itself, as `config.json`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mcqlab.bank import Item, digest
+from mcqlab.difficulty.metrics import Accuracy
+from mcqlab.difficulty.routes import Route
+from mcqlab.difficulty.settings import Preset
+from mcqlab.difficulty.targets import SCALES, Target
+from mcqlab.encoders import EncoderName
+from mcqlab.records import read_config
+from mcqlab.resources import resource
+
+FORMAT_VERSION = 1
+KIND = "difficulty"
+SHIPPED_CHECKPOINT = resource("checkpoints") / "difficulty"
+
+
+@dataclass(frozen=True)
+class RouteFacts:
+    """One head. `folds` maps each training item's marks to the fold whose head never met it, if one is kept."""
+
+    accuracy: Accuracy
+    half_width: float
+    has_skill: bool
+    predicts_shares: bool
+    categories: tuple[str, ...] = ()
+    rescaled: bool = False
+    transfer: Accuracy | None = None
+    folds: dict[str, int | None] = field(default_factory=dict, repr=False)
+
+    def mark_of(self, item: Item) -> str | None:
+        """The mark by which this head knows the item, if it was trained on it."""
+        return next((mark for mark in marks(item) if mark in self.folds), None)
+
+
+@dataclass(frozen=True)
+class ModelFacts:
+    method: Preset
+    bank: str
+    target: Target
+    population: str
+    encoder: EncoderName
+    level: float
+    alpha: float
+    seed: int
+    scripts: tuple[str, ...]
+    annotators: tuple[str, ...]
+    routes: dict[Route, RouteFacts]
+    shipped: bool = False
+    max_tokens: int | None = None
+    notes: tuple[str, ...] = ()
+    kind: str = KIND
+    format_version: int = FORMAT_VERSION
+
+    @property
+    def scale(self) -> str:
+        return f"{SCALES[self.target]} on {self.bank}"
+
+
+def marks(item: Item) -> tuple[str, str]:
+    """Hashes that recognise an item by its words, or after an edit by its id and answer, and reveal neither."""
+    return item.fingerprint[:12], digest([item.item_id, item.keys[0].text])[:12]
+
+
+def read_facts(folder: str | Path) -> ModelFacts:
+    return read_config(Path(folder), ModelFacts, KIND, FORMAT_VERSION)

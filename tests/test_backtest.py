@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from builders import bank_of, changed, simulated_bank, without
+
+from mcqlab import InputError, Settings, backtest
+from mcqlab.difficulty.comparison import METHODS
+from mcqlab.difficulty.methods import RUNNERS
+from mcqlab.difficulty.surface import surface_features
+
+
+def test_naep_meets_its_marks(naep):
+    """One seed; docs/figures.md has the mean of three."""
+    result = backtest(naep, ["students", "estimate", "students-text", "tfidf"])
+    figures = result.methods.set_index("method")
+    assert figures.loc["students", "r2"] >= max(0.75, figures.loc["estimate", "r2"] - 0.01)
+    assert figures.loc["students", "kl"] < min(0.035, figures.loc["estimate", "kl"])
+    assert figures.loc["students-text", "r2"] >= figures.loc["tfidf", "r2"]
+    assert figures["coverage"].between(0.85, 0.95).all()
+    assert "plan a pilot" in result.verdict
+
+
+def test_shuffled_statistics_show_no_skill(tiny_encoder):
+    bank = simulated_bank(80)
+    shuffled = np.random.default_rng(0).permutation([one.observed_p for one in bank])
+    bank = bank_of(*(replace(without(one, "share"), p_value=p) for one, p in zip(bank, shuffled, strict=True)))
+    result = backtest(bank, ["students"], Settings(encoder=tiny_encoder))
+    assert "no better than guessing the mean on this bank" in result.verdict
+    assert result.methods["r2"][0] < 0.05
+
+
+def test_skill_that_is_only_the_grades_is_called_so():
+    bank = simulated_bank(60)
+    noise = np.random.default_rng(0).normal(0, 0.3, 60)
+    graded = (replace(one, grade=str(n % 2), difficulty=2 * (n % 2) + noise[n]) for n, one in enumerate(bank))
+    assert "mean of each subject and grade" in backtest(bank_of(*graded), ["tfidf"]).verdict
+
+
+def test_every_method_runs_in_the_same_folds(tiny_encoder):
+    assert list(RUNNERS) == list(METHODS)
+    result = backtest(simulated_bank(25), list(METHODS), Settings(encoder=tiny_encoder, epochs=1, max_tokens=32))
+    assert result.methods["method"].tolist() == list(METHODS)
+    assert result.methods[["mse", "r2", "match", "coverage", "r2_sd"]].notna().all(axis=None)
+    assert (result.held_out.groupby("item_id")["fold"].nunique() == 1).all()
+    assert result.methods.set_index("method").loc["students", "r2"] > 0.6
+
+
+def test_a_method_without_its_inputs_is_refused():
+    bank = changed(simulated_bank(20), lambda one: without(one, "estimate"))
+    with pytest.raises(InputError, match="needs 15 items with statistics and estimates"):
+        backtest(bank, ["estimate"])
+
+
+def test_surface_features_counted_on_paper(example):
+    one = replace(example.items[0], stem="Add two to 3.5 + 4. What is well-known in 7 - 1?")
+    one = replace(one, options=tuple(replace(option, text="x") for option in one.options))
+    counted = surface_features([one]).iloc[0]
+    names = ["sentences", "prepositions", "numbers", "number_words", "operators", "unique_operators"]
+    assert counted[names].tolist() == [2, 2, 4, 1, 2, 2]
