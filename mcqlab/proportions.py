@@ -1,0 +1,14 @@
+"""Sampling error of a proportion."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Z_95 = 1.959964
+
+
+def wilson_interval(p: ArrayLike, n: ArrayLike, z: float = Z_95) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Wilson's score interval, which stays inside 0 to 1 and holds for small samples."""
+    p, n = np.asarray(p, dtype=float), np.asarray(n, dtype=float)
+    centre = (n * p + z**2 / 2) / (n + z**2)
+    half = z * np.sqrt(n * p * (1 - p) + z**2 / 4) / (n + z**2)
+    return np.clip(centre - half, 0, 1), np.clip(centre + half, 0, 1)

@@ -1,0 +1,52 @@
+"""Flags that an item's p-value, option shares and imported parameters support."""
+
+import math
+from collections.abc import Iterator
+
+from mcqlab.bank import Item
+from mcqlab.proportions import wilson_interval
+from mcqlab.review.flags import Flag
+from mcqlab.review.thresholds import Thresholds
+
+# One-sided, 5%.
+_Z = 1.645
+REVIEW_HARD = "Check the key and the wording, and that the content was taught."
+REVIEW_EASY = "Look for a giveaway. Keep it only if the test needs an easy item."
+
+
+def observed_flags(item: Item, thresholds: Thresholds) -> Iterator[Flag]:
+    if item.observed_p is not None:
+        yield from extreme_p(item.item_id, item.observed_p, item.respondents, item.chance, thresholds)
+    if item.observed_shares:
+        yield from _distractors(item, item.observed_shares, thresholds)
+    if item.discrimination is not None and item.discrimination < 0:
+        evidence = f"Its imported discrimination is {item.discrimination:.2f}: abler people do worse on it."
+        yield Flag(item.item_id, "low_discrimination", "critical", evidence, "Check the key.", -item.discrimination)
+
+
+def extreme_p(item_id: str, p: float, n: int | None, chance: float | None, thresholds: Thresholds) -> Iterator[Flag]:
+    """Where the number of people is known, p must pass the threshold by more than sampling noise."""
+    low, high = map(float, wilson_interval(p, n, _Z)) if n else (p, p)
+    observed = f"{p:.0%}{f' of {n:,}' if n else ''} answered correctly"
+    if high < thresholds.too_hard:
+        below_chance = chance is not None and high < chance
+        evidence = f"{observed}, under the limit of {thresholds.too_hard:.0%}"
+        evidence += f" and under the {chance:.0%} that guessing gives." if below_chance else "."
+        yield Flag(item_id, "too_hard", "serious" if below_chance else "warning", evidence, REVIEW_HARD, -p)
+    elif low > thresholds.too_easy:
+        evidence = f"{observed}, over the limit of {thresholds.too_easy:.0%}."
+        yield Flag(item_id, "too_easy", "warning", evidence, REVIEW_EASY, p)
+
+
+def _distractors(item: Item, shares: tuple[float, ...], thresholds: Thresholds) -> Iterator[Flag]:
+    wrong = {o.letter: share for o, share in zip(item.options, shares, strict=True) if not o.is_key}
+    right, rival = 1 - sum(wrong.values()), max(wrong, key=wrong.__getitem__)
+    lead = wrong[rival] - right
+    noise = _Z * math.sqrt(max(wrong[rival] + right - lead**2, 0) / item.respondents) if item.respondents else 0.0
+    if lead > noise and lead >= thresholds.strong_distractor:
+        evidence = f"Of those who answered, {wrong[rival]:.0%} chose {rival} and {right:.0%} the key, {item.key}."
+        action = f"Check whether {rival} can be defended. If it is a known misconception, keep it."
+        yield Flag(item.item_id, "strong_distractor", "warning", evidence, action, lead)
+    if dead := [f"{letter} ({share:.0%})" for letter, share in wrong.items() if share < thresholds.dead_distractor]:
+        evidence = f"Rarely chosen: {', '.join(dead)}."
+        yield Flag(item.item_id, "dead_distractor", "information", evidence, "Replace or drop it when next revising.")
