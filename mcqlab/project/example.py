@@ -1,0 +1,24 @@
+"""The example, in a project of its own so that it never replaces a user's bank."""
+
+from mcqlab.bank import EXAMPLE_BANK
+from mcqlab.project.database import Project
+from mcqlab.project.folder import create_project, list_projects
+from mcqlab.project.uploads import import_bank, last_receipt
+from mcqlab.tables import Upload
+
+PROJECT_NAME = "Example (model-written)"
+BANK_NAME = "model-written example.csv"
+
+
+def open_example() -> Project:
+    for project, name in list_projects().items():
+        if name.startswith(PROJECT_NAME) and is_example(project):
+            return project
+    project = create_project(PROJECT_NAME)
+    import_bank(project, Upload(BANK_NAME, EXAMPLE_BANK.read_bytes()))
+    return project
+
+
+def is_example(project: Project) -> bool:
+    receipt = last_receipt(project)
+    return receipt is not None and receipt.name == BANK_NAME

@@ -1,0 +1,86 @@
+"""Predictions kept in a project. Only new and edited items are predicted again."""
+
+import time
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from mcqlab.bank import Bank, Item, digest
+from mcqlab.difficulty import ROUTES, ItemPrediction, Predictions
+from mcqlab.difficulty.facts import KIND
+from mcqlab.errors import InputError
+from mcqlab.progress import Progress, steps
+from mcqlab.project import models
+from mcqlab.project.banks import BANK_TOPICS, current_bank
+from mcqlab.project.database import Project, derived, put_setting
+from mcqlab.records import from_json, to_json
+
+if TYPE_CHECKING:
+    from mcqlab.difficulty.classroom import Classroom
+
+PREDICTION_TOPICS = (*BANK_TOPICS, "models", "predictions")
+_SAVED_EVERY = 4096
+
+
+def run_prediction(project: Project, progress: Progress) -> str:
+    progress(0, "Loading the model")
+    started = time.monotonic()
+    from mcqlab.difficulty.prediction import predict
+
+    bank, model = current_bank(project), models.chosen_model(project, KIND)
+    key = model or models.shipped_difficulty_id()
+    saved = {inputs for (inputs,) in project.rows("SELECT inputs FROM predictions WHERE model = ?", key)}
+    missing = tuple(item for item in bank if _inputs(item) not in saved)
+    if not missing:
+        return "Every prediction was already up to date."
+    for start, report in steps(progress, range(0, len(missing), _SAVED_EVERY)):
+        part = Bank(missing[start : start + _SAVED_EVERY], bank.name)
+        result = predict(part, models.difficulty_checkpoint(project, model), progress=report)
+        with project.write("predictions") as db:
+            rows = [(key, _inputs(item), to_json(result.by_id[item.item_id])) for item in part]
+            db.executemany("REPLACE INTO predictions VALUES (?, ?, ?)", rows)
+            put_setting(db, "device", result.device)
+    seconds = time.monotonic() - started
+    return f"Predicted {len(missing):,} of {len(bank):,} items on the {result.device} in {seconds:.1f} s."
+
+
+@derived(*PREDICTION_TOPICS)
+def current_predictions(project: Project) -> Predictions | None:
+    """Those that hold for the items as they now stand, under the chosen model."""
+    bank, model = current_bank(project), models.chosen_model(project, KIND)
+    query = "SELECT inputs, data FROM predictions WHERE model = ?"
+    if not (saved := dict(project.rows(query, model or models.shipped_difficulty_id()))):
+        return None
+    by_id = {item.item_id: from_json(ItemPrediction, data) for item in bank if (data := saved.get(_inputs(item)))}
+    predicted = Bank(tuple(item for item in bank if item.item_id in by_id), bank.name)
+    facts = models.difficulty_facts(project, model)
+    return Predictions(predicted, facts, by_id, project.setting("device", str) or "") if by_id else None
+
+
+@derived(*PREDICTION_TOPICS)
+def prediction_table(project: Project) -> pd.DataFrame:
+    """The predicted items with their stems, hardest first, without columns that hold nothing."""
+    predictions = _required(project)
+    table = predictions.items.assign(stem=[item.stem for item in predictions.bank])
+    table["predicted_from"] = table["predicted_from"].map(ROUTES)
+    filled = (table.notna() & (table != "")).any()
+    return table.loc[:, filled].sort_values("predicted_difficulty", ascending=False).round(2).replace(-0.0, 0.0)
+
+
+def classroom(project: Project, item_id: str) -> "Classroom":
+    from mcqlab.difficulty.classroom import sample_classroom
+
+    predictions = _required(project)
+    checkpoint = models.difficulty_checkpoint(project, models.chosen_model(project, KIND))
+    return sample_classroom(checkpoint, predictions.bank, predictions.bank[item_id], predictions.by_id[item_id])
+
+
+def _required(project: Project) -> Predictions:
+    if (predictions := current_predictions(project)) is None:
+        raise InputError("There are no predictions yet. Run inference on the Difficulty page.")
+    return predictions
+
+
+def _inputs(item: Item) -> str:
+    options = [(option.text, option.is_key, option.rationale, option.estimate) for option in item.options]
+    return digest([item.item_id, item.prompt, item.subject, item.grade, item.annotated_by, options])

@@ -1,0 +1,109 @@
+import sqlite3
+import threading
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+import pytest
+from builders import as_upload, bank_of, csv_file
+
+from mcqlab import InputError
+from mcqlab.progress import silent
+from mcqlab.project import Project, create_project, delete_project, jobs, list_projects, uploads
+from mcqlab.project.banks import current_bank
+from mcqlab.project.predicting import current_predictions, run_prediction
+
+UNNAMED = [
+    ["stem", "A", "B", "C", "key"],
+    ["Which planet is nearest to the Sun?", "Mercury", "Venus", "Mars", "A"],
+    ["Which gas do plants give off?", "Oxygen", "Helium", "Argon", "A"],
+]
+
+
+def test_a_bank_comes_back_whole(project, example):
+    uploads.import_bank(project, as_upload(example))
+    assert current_bank(Project(project.path)).items == example.items
+
+
+def test_items_keep_their_identity_through_sorting_editing_and_absence(project):
+    def identities():
+        return {one.keys[0].text: (uid, one.item_id) for uid, one in uploads.uploaded_items(project).items()}
+
+    uploads.import_bank(project, csv_file(UNNAMED))
+    before = identities()
+    edited = [UNNAMED[0], UNNAMED[2], ["Which planet is closest to the Sun?", *UNNAMED[1][1:]]]
+    uploads.import_bank(project, csv_file(edited))
+    assert identities() == before
+    assert "closest" in current_bank(project).items[1].stem
+    uploads.import_bank(project, csv_file([UNNAMED[0], ["Other?", "x", "y", "z", "A"]]))
+    assert identities()["x"][0] not in {uid for uid, _ in before.values()}
+    uploads.import_bank(project, csv_file(edited))
+    assert identities() == before
+
+
+def test_an_unreadable_upload_leaves_the_bank_and_can_be_corrected(project):
+    uploads.import_bank(project, csv_file(UNNAMED))
+    with pytest.raises(InputError, match="no column for the stem"):
+        uploads.import_bank(project, csv_file([["Frage", "A", "B", "key"], ["Wer?", "x", "y", "A"]]))
+    assert len(current_bank(project)) == 2
+    uploads.correct_reading(project, uploads.Reading({"Frage": "stem"}))
+    uploads.read_upload(project)
+    assert [one.stem for one in current_bank(project)] == ["Wer?"]
+
+
+def test_only_edited_items_are_predicted_again(project, example):
+    uploads.import_bank(project, as_upload(example))
+    assert "Predicted 40 of 40 items on the" in run_prediction(project, silent)
+    assert "up to date" in run_prediction(project, silent)
+    uploads.import_bank(project, as_upload(bank_of(replace(example.items[0], stem="Edited?"), *example.items[1:])))
+    assert "M01" not in current_predictions(project).by_id
+    assert "Predicted 1 of 40" in run_prediction(project, silent)
+
+
+def test_projects_are_named_listed_and_deleted(home):
+    first, second = create_project("../Año: 1"), create_project("../Año: 1")
+    assert list_projects() == {first: "../Año: 1", second: "../Año: 1 2"}
+    delete_project(first)
+    assert list((home / "projects").iterdir()) == [second.path]
+
+
+def test_a_newer_foreign_or_damaged_project_is_refused(project, tmp_path):
+    with closing(sqlite3.connect(project.path)) as db:
+        db.execute("PRAGMA user_version = 99")
+    with closing(sqlite3.connect(tmp_path / "foreign")) as db:
+        db.execute("CREATE TABLE other (x)")
+    (tmp_path / "text").write_text("not a database " * 100)
+    (tmp_path / "cut").write_bytes(create_project("Cut").path.read_bytes()[:5000])
+    causes = {project.path: "newer mcqlab", "foreign": "not an mcqlab", "text": "not an mcqlab", "cut": "damaged"}
+    for name, cause in causes.items():
+        with pytest.raises(InputError, match=cause):
+            current_bank(Project(tmp_path / name))
+
+
+def wait_until_cancelled(started, progress):
+    started.set()
+    for _ in range(3000):
+        progress(0.5, "Waiting")
+        threading.Event().wait(0.01)
+    return "never cancelled"
+
+
+def test_a_job_runs_once_and_can_be_cancelled(project):
+    work = partial(wait_until_cancelled, started := threading.Event())
+    thread = jobs.start_job(project, "wait", work)
+    started.wait()
+    assert jobs.last_job(project, "wait").status == "running"
+    with pytest.raises(InputError, match="already running"):
+        jobs.start_job(project, "wait", work)
+    with pytest.raises(InputError, match="Cancel it first"):
+        delete_project(project)
+    jobs.cancel_job(project, "wait")
+    thread.join()
+    assert jobs.last_job(project, "wait").status == "cancelled"
+
+
+def test_a_failed_job_says_so_and_can_run_again(project):
+    jobs.start_job(project, "work", lambda progress: 1 / 0).join()
+    assert jobs.last_job(project, "work").status == "failed"
+    jobs.start_job(project, "work", lambda progress: "Fine.").join()
+    assert jobs.last_job(project, "work") == jobs.Job("done", 1.0, "Fine.")
