@@ -1,0 +1,3 @@
+from mcqlab.cli import main
+
+main(prog_name="mcqlab")

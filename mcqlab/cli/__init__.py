@@ -1,0 +1,28 @@
+"""The `mcqlab` command. Commands import the heavy libraries only when they run."""
+
+from typing import Any
+
+import click
+
+from mcqlab import __version__
+from mcqlab.cli import banks, dashboard, difficulty, review
+from mcqlab.errors import InputError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(__version__)
+def main() -> None:
+    """Predict, analyse and review multiple-choice items."""
+
+
+for _command in (dashboard.app, banks.check, difficulty.predict, difficulty.train, difficulty.backtest, review.flags):
+    main.add_command(_command)

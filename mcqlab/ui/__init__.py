@@ -1,0 +1,1 @@
+"""The parts that the dashboard's pages are made of. They show results and compute none."""

@@ -1,0 +1,83 @@
+"""Finding an item, and showing its text as text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mcqlab.bank import Bank, Item, squash
+from mcqlab.ui import state
+
+_LABEL_CHARACTERS = 90
+_LONG_TEXT = 600
+
+
+def search(table: pd.DataFrame, name: str, columns: Sequence[str] = ("item_id", "stem")) -> pd.DataFrame:
+    wanted = st.text_input(
+        "Search", key=f"{name}-search", placeholder="Search ids and text", label_visibility="collapsed", type="search"
+    ).strip()
+    if not wanted:
+        return table
+    hits = [table[column].str.contains(wanted, case=False, regex=False) for column in columns if column in table]
+    return table[pd.concat(hits, axis=1).any(axis=1)]
+
+
+def item_table(
+    table: pd.DataFrame, name: str, columns: Mapping[str, Any], height: int = 280, row_height: int = 35
+) -> None:
+    """A sortable table in which a click on any cell chooses the row's item."""
+    ids = table["item_id"].tolist()
+    key = f"{name}-table"
+
+    def choose() -> None:
+        if cells := st.session_state[key].selection.cells:
+            state.choose_item(ids[cells[0][0]])
+
+    st.dataframe(
+        table[[column for column in columns if column in table]],
+        column_config=columns,
+        hide_index=True,
+        height=min(height, row_height * len(table) + 38),
+        row_height=row_height,
+        placeholder="",
+        key=key,
+        on_select=choose,
+        selection_mode="single-cell",
+    )
+
+
+def item_picker(bank: Bank, ids: Sequence[str], name: str) -> str:
+    """The chosen item's id. Items that only a response file names have no text in the bank."""
+
+    def label(item_id: str) -> str:
+        stem = bank[item_id].stem if item_id in bank.by_id else ""
+        return f"{item_id}  {squash(stem[:_LABEL_CHARACTERS])}".strip()
+
+    key = f"{name}-item"
+    st.session_state[key] = state.chosen_item(ids)
+    picked = st.selectbox(
+        "Item", ids, format_func=label, key=key, on_change=lambda: state.choose_item(st.session_state[key])
+    )
+    return str(picked)
+
+
+def item_text(item: Item, rationales: bool = False) -> None:
+    with st.container(height=170 if len(item.prompt) > _LONG_TEXT else "content", border=False):
+        st.text(item.prompt)
+    with st.container(gap="xxsmall"):
+        for option in item.options:
+            with st.container(horizontal=True, wrap=False, gap="xsmall"):
+                st.markdown(
+                    f":green-badge[{option.letter} key]" if option.is_key else f":gray-badge[{option.letter}]", width=52
+                )
+                reason = f"\n↳ {option.rationale}" if rationales and option.rationale else ""
+                st.text(option.text + reason, width="stretch")
+
+
+def number(label: str, digits: int = 2, help: str | None = None) -> Any:
+    return st.column_config.NumberColumn(label, format=f"%.{digits}f", help=help)
+
+
+def text(label: str, width: int | None = None) -> Any:
+    return st.column_config.TextColumn(label, width=width)

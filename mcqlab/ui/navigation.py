@@ -1,0 +1,44 @@
+"""The dashboard's entry: its pages, its sidebar, and what it shows when something fails."""
+
+import streamlit as st
+
+from mcqlab.errors import InputError
+from mcqlab.ui import messages, projects, state
+
+_PAGES = {
+    "Items": (
+        ("bank", "Bank", "inventory_2"),
+        ("difficulty", "Difficulty", "scatter_plot"),
+        ("review", "Review", "flag"),
+    ),
+}
+
+
+def main() -> None:
+    st.set_page_config(page_title="mcqlab", page_icon="📝", layout="wide")
+    st.html("<style>[data-testid=stMainBlockContainer]{padding: 3rem 2.5rem 4rem}</style>")
+    pages = {
+        section: [
+            st.Page(state.page_file(name), title=title, icon=f":material/{icon}:", url_path=name)
+            for name, title, icon in entries
+        ]
+        for section, entries in _PAGES.items()
+    }
+    home = st.Page(lambda: st.switch_page(state.page_file("bank")), title="mcqlab", default=True, visibility="hidden")
+    page = st.navigation({"": [home], **pages}, expanded=True)
+    with messages.shown_errors():
+        with st.sidebar:
+            projects.project_chooser()
+        page.run()
+
+
+def on_error(error: Exception) -> bool:
+    """Streamlit has logged the error; the user gets words, not a traceback."""
+    if isinstance(error, InputError):
+        messages.problem(error.message)
+    else:
+        messages.problem(
+            f"A fault in mcqlab stopped this page ({type(error).__name__}). Your project is saved. "
+            "The terminal that runs the server has the details."
+        )
+    return True

@@ -1,0 +1,123 @@
+"""A bank's predicted difficulties, and one item's simulated students."""
+
+import pandas as pd
+import streamlit as st
+
+from mcqlab.bank import Bank, Item
+from mcqlab.charts import bars, students
+from mcqlab.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, describe, observed_difficulty
+from mcqlab.project import Project
+from mcqlab.project.predicting import classroom, prediction_table
+from mcqlab.ui import items, messages
+
+
+def model_summary(predictions: Predictions, bank: Bank) -> None:
+    lines = describe.caveats(predictions)
+    if waiting := len(bank) - len(predictions.bank):
+        lines.insert(0, f"New or edited items that have no prediction yet: {waiting:,}. Run inference again.")
+    messages.cautions([*describe.describe_routes(predictions), *lines])
+
+
+def overview(project: Project, predictions: Predictions) -> None:
+    scale, level = SCALES[predictions.model.target], f"{predictions.model.level:.0%}"
+    left, right = st.columns([7, 3])
+    with left:
+        columns = {
+            "item_id": items.text("Item"),
+            "stem": items.text("Stem", 220),
+            "predicted_difficulty": items.number("Predicted", help=f"Difficulty as {scale}; higher is harder."),
+            "predicted_low": items.number("From", help=f"The lower end of the {level} interval."),
+            "predicted_high": items.number("To", help=f"The upper end of the {level} interval."),
+            "observed_difficulty": items.number("Observed", help=f"From the item's own statistics, as {scale}."),
+            "predicted_p": items.number("Predicted p"),
+            "predicted_from": items.text("Inputs"),
+            "predicted_caution": items.text("Caution"),
+        }
+        items.item_table(items.search(prediction_table(project), "difficulty"), "difficulty", columns, 248)
+    with right:
+        title = f"Predicted difficulty ({scale})"
+        st.altair_chart(bars.histogram(predictions.items["predicted_difficulty"], title, "Items", 16, 300))
+
+
+def item_panel(project: Project, predictions: Predictions) -> None:
+    with st.container(border=True):
+        item = predictions.bank[
+            items.item_picker(predictions.bank, prediction_table(project)["item_id"].tolist(), "difficulty")
+        ]
+        prediction = predictions.by_id[item.item_id]
+        left, right = st.columns([11, 9], gap="medium")
+        with left:
+            items.item_text(item)
+        with right:
+            _figures(item, prediction, predictions)
+        messages.cautions(prediction.cautions)
+        _charts(project, item, prediction, SCALES[predictions.model.target])
+
+
+def _figures(item: Item, prediction: ItemPrediction, predictions: Predictions) -> None:
+    model = predictions.model
+    scale, rough = SCALES[model.target], "" if predictions.fitted_to_bank else "Rough "
+    predicted, observed = st.columns(2)
+    with predicted:
+        st.metric(f"Predicted difficulty ({scale})", f"{prediction.difficulty:+.2f}")
+        lines = [f"{rough}{model.level:.0%} interval: {prediction.low:+.2f} to {prediction.high:+.2f}"]
+        if prediction.p is not None:
+            lines.append(f"{prediction.p:.0%} correct ({prediction.p_low:.0%} to {prediction.p_high:.0%})")
+        lines.append(
+            f"From {ROUTES[prediction.route]}" + (", held out of training" if prediction.fold is not None else "")
+        )
+        st.caption("  \n".join(lines))
+    with observed:
+        if (value := observed_difficulty(item, model.target)) is not None:
+            st.metric(f"Observed difficulty ({scale})", f"{value:+.2f}")
+        elif item.difficulty is not None:
+            st.metric("Imported IRT b (another scale)", f"{item.difficulty:+.2f}")
+        elif item.observed_p is None:
+            st.metric("Observed difficulty", None)
+            st.caption("Not piloted yet")
+        if item.observed_p is not None:
+            st.caption(f"{item.observed_p:.0%} correct" + (f" of {item.respondents:,}" if item.respondents else ""))
+
+
+def _charts(project: Project, item: Item, prediction: ItemPrediction, scale: str) -> None:
+    with st.spinner("Sampling the students"):
+        room = classroom(project, item.item_id)
+    scatter, histogram, options = st.columns([4, 3, 3])
+    with scatter:
+        st.markdown("**1,000 simulated students**")
+        by_option = st.session_state.get("colour-by") == "Likeliest option"
+        st.plotly_chart(
+            students.students_by_option(room.students, room.ordered, item)
+            if by_option
+            else students.students_by_difficulty(room.students, room.ordered),
+            config={"displayModeBar": False},
+        )
+    with histogram:
+        st.markdown("**How hard it is for each of them**")
+        st.altair_chart(
+            bars.histogram(room.students["difficulty"], f"Difficulty for the student ({scale})", "Students")
+        )
+    with options:
+        st.markdown("**Which option is chosen**")
+        _option_chart(item, prediction)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        choices = ["Difficulty", "Likeliest option"]
+        st.segmented_control(
+            "Colour by", choices, default=choices[0], required=True, key="colour-by", persist_state="session"
+        )
+        st.caption(
+            f"Only the students' average is learned. Their spread follows a slope of {room.slope:.2f} "
+            f"({room.slope_source}), and their leaning among distractors is only an illustration."
+            if room.ordered
+            else "Only the students' average is learned, so the axes and the spread have no set meaning."
+        )
+
+
+def _option_chart(item: Item, prediction: ItemPrediction) -> None:
+    known = {"Predicted": prediction.shares, "Observed": item.observed_shares}
+    labels = [students.option_label(item, option.letter) for option in item.options]
+    shares = pd.DataFrame({source: values for source, values in known.items() if values}, index=labels)
+    if shares.empty:
+        st.caption("This model was fitted on IRT difficulties alone, so it cannot say which options are chosen.")
+    else:
+        st.altair_chart(bars.option_shares(shares))

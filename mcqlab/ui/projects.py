@@ -1,0 +1,69 @@
+"""The sidebar that switches, creates and deletes projects, and what an empty page offers."""
+
+import streamlit as st
+
+from mcqlab.bank import Bank
+from mcqlab.project import Project, create_project, delete_project, list_projects
+from mcqlab.project.banks import current_bank
+from mcqlab.project.example import open_example
+from mcqlab.ui import messages, state
+
+
+def project_chooser() -> None:
+    names = list_projects()
+    linked = next((project for project in names if project.path.stem == st.query_params.get("project")), None)
+    project = state.current_project()
+    if project not in names:
+        project = linked or next(iter(names), None)
+    state.open_project(project)
+    if project:
+        choices = sorted(names, key=names.__getitem__)
+        picked = st.selectbox("Project", choices, choices.index(project), format_func=names.__getitem__)
+        if picked != project:
+            state.open_project(picked)
+            st.rerun()
+    with st.container(horizontal=True):
+        if st.button("New", icon=":material/add:"):
+            _new_project()
+        if project and st.button("Delete", icon=":material/delete:"):
+            _confirm_deletion(project, names[project])
+    st.caption("Projects are saved on this machine as you work.")
+
+
+def require_bank() -> tuple[Project, Bank]:
+    """The open project and its bank; without one, the page says what to do and ends."""
+    project = state.current_project()
+    if not (project and len(current_bank(project))):
+        st.info("This page needs an item bank. Upload yours on the Bank page, or try the example.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            example_button()
+            st.page_link(state.page_file("bank"), label="Upload a bank", icon=":material/upload:")
+        st.stop()
+    return project, current_bank(project)
+
+
+def example_button() -> None:
+    if st.button("Open the example", help="40 model-written maths and science items, in a project of their own."):
+        state.open_project(open_example())
+        st.rerun()
+
+
+@st.dialog("New project")
+def _new_project() -> None:
+    with st.form("new-project", border=False):
+        name = st.text_input("Name")
+        if st.form_submit_button("Create", type="primary"):
+            with messages.shown_errors():
+                state.open_project(create_project(name))
+                st.switch_page(state.page_file("bank"))
+
+
+@st.dialog("Delete this project?")
+def _confirm_deletion(project: Project, name: str) -> None:
+    st.text(name)
+    st.write("Its items, responses, models and decisions will be removed for good.")
+    if st.button("Delete for good", type="primary"):
+        with messages.shown_errors():
+            delete_project(project)
+            state.open_project(None)
+            st.rerun()

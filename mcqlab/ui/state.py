@@ -1,0 +1,57 @@
+"""What follows the user from page to page: the open project and the chosen item. Both are in the address too."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
+
+from mcqlab.project import Project, create_project
+from mcqlab.project.example import is_example
+from mcqlab.resources import resource
+
+
+def page_file(name: str) -> Path:
+    return resource("pages") / f"{name}.py"
+
+
+def current_project() -> Project | None:
+    project: Project | None = st.session_state.get("project")
+    return project
+
+
+def open_project(project: Project | None) -> None:
+    if project != current_project() and current_project() is not None:
+        # Widgets must not carry one project's choices into another.
+        st.session_state.clear()
+        st.query_params.clear()
+    st.session_state["project"] = project
+    if project and st.query_params.get("project") != project.path.stem:
+        st.query_params["project"] = project.path.stem
+
+
+def project_for(file_name: str, spare_example: bool = False) -> Project:
+    """The open project, or a new one named after the first file that is uploaded."""
+    project = current_project()
+    if project is None or (spare_example and is_example(project)):
+        project = create_project(Path(file_name).stem or "Project")
+    open_project(project)
+    return project
+
+
+def chosen_item(among: Sequence[str]) -> str:
+    wanted = st.session_state.get("item", st.query_params.get("item"))
+    return str(wanted) if wanted in among else among[0]
+
+
+def choose_item(item_id: str) -> None:
+    st.session_state["item"] = item_id
+    st.query_params["item"] = item_id
+
+
+def fresh_key(name: str) -> str:
+    """A widget key that `reset` changes, which is how an uploader is emptied."""
+    return f"{name}-{st.session_state.get(f'{name}-resets', 0)}"
+
+
+def reset(name: str) -> None:
+    st.session_state[f"{name}-resets"] = st.session_state.get(f"{name}-resets", 0) + 1

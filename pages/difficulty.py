@@ -1,0 +1,28 @@
+"""How hard will each item be?"""
+
+from functools import partial
+
+import streamlit as st
+
+from mcqlab.project.predicting import current_predictions, run_prediction
+from mcqlab.project.reviewing import current_results
+from mcqlab.ui import files, jobs, predictions, projects
+
+st.header("Difficulty")
+project, bank = projects.require_bank()
+current = current_predictions(project)
+is_complete = current is not None and len(current.bank) == len(bank)
+jobs.job_button(project, "predict", "Run inference", partial(run_prediction, project), primary=not is_complete)
+
+if current is None:
+    st.info(
+        "Run inference to predict each item's difficulty. It runs on this machine, and goes on if you leave the page. "
+        "The first run downloads a text encoder of 90 MB."
+    )
+    st.stop()
+
+predictions.model_summary(current, bank)
+predictions.overview(project, current)
+predictions.item_panel(project, current)
+with st.container(horizontal=True):
+    files.table_downloads("Predictions", "predictions", lambda: {"items": current_results(project)})

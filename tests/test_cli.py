@@ -1,0 +1,57 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+from builders import HEADER, as_upload, csv_file, read_text, simulated_bank
+
+from mcqlab.bank import EXAMPLE_BANK
+
+
+def test_check_stops_at_a_bad_row_unless_told_to_skip(cli):
+    Path("bank.csv").write_bytes(csv_file([HEADER, ["007", "?", *"wxyz", "b"], ["7", "?", *"wxyz", "E"]]).data)
+    assert "bank.csv, row 3: the key 'E'" in cli("check", "bank.csv", "--out", "out.csv", status=2)
+    assert not Path("out.csv").exists()
+    assert "row 3" in cli("check", "bank.csv", "--out", "out.csv", "--skip-bad-rows")
+    assert read_text("out.csv")[["item_id", "key"]].to_numpy().tolist() == [["007", "B"]]
+
+
+def test_bad_paths(cli):
+    assert "cannot be opened" in cli("check", "absent.csv", "--out", "out.csv", status=2)
+    assert "must end in" in cli("check", EXAMPLE_BANK, "--out", "out.pdf", status=2)
+    cli("check", EXAMPLE_BANK, "--out", "out.csv")
+    assert "would overwrite" in cli("check", "out.csv", "--out", "out.csv", status=2)
+
+
+def test_predict_writes_the_documented_columns_once(cli):
+    assert "does not know your test takers" in cli("predict", EXAMPLE_BANK, "--out", "first.csv")
+    cli("predict", "first.csv", "--out", "second.csv")
+    first = pd.read_csv("first.csv")
+    assert {"source", "predicted_difficulty", "predicted_low", "predicted_high", "predicted_p"} <= set(first)
+    assert first["predicted_share_e"].notna().sum() == 2
+    assert first.equals(pd.read_csv("second.csv"))
+
+
+def test_train_predict_and_backtest(cli, tiny_encoder):
+    Path("bank.csv").write_bytes(as_upload(simulated_bank(30)).data)
+    assert "held-out items of bank.csv" in cli("train", "bank.csv", "--out", "model", "--encoder", tiny_encoder)
+    assert "-logit p on bank.csv" in cli("predict", "bank.csv", "--out", "out.csv", "--checkpoint", "model")
+    cli("backtest", "bank.csv", "--out", "test.csv", "--method", "estimate", "--method", "mean")
+    assert list(pd.read_csv("test.csv"))[:7] == ["method", "mse", "r2", "match", "spearman", "kl", "coverage"]
+
+
+def test_flags_as_a_workbook(cli):
+    cli("flags", EXAMPLE_BANK, "--out", "flags.xlsx", "--threshold", "long_key=9")
+    book = openpyxl.load_workbook("flags.xlsx")
+    header, *rows = book["flags"].values
+    assert header[:5] == ("item_id", "rule", "severity", "evidence", "action")
+    assert "stem" in header
+    assert {"too_hard", "negative_stem"} <= {row[1] for row in rows}
+    assert "long_key" not in {row[1] for row in rows}
+    assert ("long_key", 9) in [row[:2] for row in book["thresholds"].values]
+
+
+def test_the_library_and_the_command_start_light():
+    code = "import sys, mcqlab.cli; mcqlab.read_bank, mcqlab.flag; print({'torch', 'streamlit'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
