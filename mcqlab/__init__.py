@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from mcqlab.difficulty.prediction import predict as predict
     from mcqlab.difficulty.training import train as train
     from mcqlab.errors import InputError as InputError
+    from mcqlab.llm import annotate as annotate
     from mcqlab.review import Thresholds as Thresholds
     from mcqlab.review import flag as flag
 
@@ -22,6 +23,7 @@ _HOMES = {
     "InputError": "errors",
     "Settings": "difficulty",
     "Thresholds": "review",
+    "annotate": "llm",
     "backtest": "difficulty.backtesting",
     "flag": "review",
     "predict": "difficulty.prediction",

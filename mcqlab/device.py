@@ -33,9 +33,21 @@ def describe_device(device: torch.device) -> str:
 
 def training_precision(device: torch.device) -> AbstractContextManager[object]:
     """bfloat16 where the GPU has it: it has float32's range, so gradients need no scaling."""
-    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
-        return torch.autocast("cuda", dtype=torch.bfloat16)
-    return nullcontext()
+    return torch.autocast("cuda", dtype=torch.bfloat16) if _has_bfloat16(device) else nullcontext()
+
+
+def inference_dtype(device: torch.device) -> torch.dtype:
+    """For a language model, whose weights are published in bfloat16."""
+    return torch.bfloat16 if _has_bfloat16(device) else torch.float32
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    # MPS raises a plain RuntimeError; CUDA's OutOfMemoryError has the same words.
+    return "out of memory" in str(error)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 def in_fitting_batches(run: Callable[[Sequence[_Input]], _Output], batch: Sequence[_Input]) -> list[_Output]:
@@ -43,8 +55,7 @@ def in_fitting_batches(run: Callable[[Sequence[_Input]], _Output], batch: Sequen
     try:
         return [run(batch)]
     except RuntimeError as error:
-        # MPS raises a plain RuntimeError; CUDA's OutOfMemoryError has the same words.
-        if "out of memory" not in str(error):
+        if not is_out_of_memory(error):
             raise
         if len(batch) == 1:
             raise InputError(

@@ -21,7 +21,7 @@ if current is None:
     )
     st.stop()
 
-predictions.model_summary(current, bank)
+predictions.model_summary(project, current, bank)
 predictions.overview(project, current)
 predictions.item_panel(project, current)
 with st.container(horizontal=True):

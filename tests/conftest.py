@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from llm_server import ChatServer
 
 from mcqlab.bank import EXAMPLE_BANK, read_bank
 from mcqlab.cli import main
@@ -76,3 +77,10 @@ def random_encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_encoder(random_encoder):
     return random_encoder()
+
+
+@pytest.fixture
+def chat():
+    with ChatServer() as server:
+        yield server
+        server.shutdown()

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mcqlab import __version__
-from mcqlab.cli import banks, dashboard, difficulty, review
+from mcqlab.cli import annotate, banks, dashboard, difficulty, review
 from mcqlab.errors import InputError
 
 
@@ -24,5 +24,13 @@ def main() -> None:
     """Predict, analyse and review multiple-choice items."""
 
 
-for _command in (dashboard.app, banks.check, difficulty.predict, difficulty.train, difficulty.backtest, review.flags):
+for _command in (
+    dashboard.app,
+    banks.check,
+    annotate.annotate,
+    difficulty.predict,
+    difficulty.train,
+    difficulty.backtest,
+    review.flags,
+):
     main.add_command(_command)

@@ -13,13 +13,12 @@ from mcqlab.difficulty import metrics
 from mcqlab.difficulty.comparison import METHODS, QUICK_METHODS, Backtest
 from mcqlab.difficulty.folds import FOLDS, assign_folds
 from mcqlab.difficulty.methods import RUNNERS, Trial
-from mcqlab.difficulty.settings import Settings
+from mcqlab.difficulty.settings import FEWEST_TO_BACKTEST, Settings
 from mcqlab.difficulty.targets import Target, choose_target, observed_difficulties
 from mcqlab.difficulty.training import require_labelled
 from mcqlab.errors import InputError
 from mcqlab.progress import Progress, portion, silent, steps
 
-FEWEST_ITEMS = 15
 _FIGURES = ["mse", "r2", "match", "spearman", "kl", "coverage"]
 _NEEDS = {"estimate": "estimates", "paper-estimates": "estimates", "ftwr": "rationales"}
 
@@ -38,9 +37,9 @@ def backtest(
     """
     settings = settings or Settings()
     target = settings.target or choose_target(bank)
-    known = require_labelled(bank, target, FEWEST_ITEMS)
+    known = require_labelled(bank, target, FEWEST_TO_BACKTEST)
     shown = list(
-        dict.fromkeys(methods or [name for name in QUICK_METHODS if _usable(known, name).sum() >= FEWEST_ITEMS])
+        dict.fromkeys(methods or [name for name in QUICK_METHODS if _usable(known, name).sum() >= FEWEST_TO_BACKTEST])
     )
     _check_methods(known, shown)
     runs = list(product(dict.fromkeys([*shown, "mean", "metadata"]), range(repeats)))
@@ -65,9 +64,9 @@ def _check_methods(known: Bank, methods: Sequence[str]) -> None:
     for method in methods:
         if method not in METHODS:
             raise InputError(f"'{method}' is not a method. Choose from: {', '.join(METHODS)}.")
-        if (count := _usable(known, method).sum()) < FEWEST_ITEMS:
+        if (count := _usable(known, method).sum()) < FEWEST_TO_BACKTEST:
             raise InputError(
-                f"The method {method} needs {FEWEST_ITEMS} items with statistics and {_NEEDS[method]}, "
+                f"The method {method} needs {FEWEST_TO_BACKTEST} items with statistics and {_NEEDS[method]}, "
                 f"and {known.name} has {count}. Annotate it first."
             )
 

@@ -20,6 +20,7 @@ from mcqlab.tables import write_folder
 
 HEADS = "heads.safetensors"
 ENCODER = "encoder.safetensors"
+FILES = (CONFIG, HEADS, ENCODER)
 
 # A route, and the fold that the head was kept from; None for the head trained on every item.
 HeadName = tuple[Route, int | None]

@@ -39,7 +39,7 @@ def describe_routes(predictions: Predictions) -> list[str]:
     ]
 
 
-def caveats(predictions: Predictions) -> list[str]:
+def caveats(predictions: Predictions, backtest_verdict: str | None = None) -> list[str]:
     """What a reader must know before acting on these predictions."""
     facts, made = predictions.model, predictions.by_id.values()
     with_estimates = [prediction for prediction in made if "estimates" in prediction.route]
@@ -50,7 +50,9 @@ def caveats(predictions: Predictions) -> list[str]:
         found.append(
             "This model was fitted on other items. Its scale and intervals hold only for like items and people."
         )
-    if facts.shipped and any(not prediction.in_training for prediction in with_estimates):
+    if backtest_verdict:
+        found.append(f"The backtest of a model fitted to this bank: {backtest_verdict}")
+    elif facts.shipped and any(not prediction.in_training for prediction in with_estimates):
         found.append(
             "Your estimates are unvalidated until a backtest has run: the accuracy was measured with other ones."
         )

@@ -10,6 +10,11 @@ from mcqlab.errors import InputError
 
 Preset = Literal["students", "paper"]
 
+# Items of known difficulty. A 90% interval needs nine held-out errors.
+FEWEST_TO_TRAIN = 10
+FEWEST_TO_BACKTEST = 15
+FEWEST_FOR_OWN_HEAD = 50
+
 # At the paper's α, shares hardly count, and with frozen features the fit trades them away for difficulty.
 # KL ≈ p(1 - p)/2 · (error in logits)², so α = 4 weighs the two about equally.
 _ALPHA: dict[Preset, float] = {"students": 4.0, "paper": 0.0886}

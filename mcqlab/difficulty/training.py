@@ -15,7 +15,7 @@ from mcqlab.difficulty.features import Features, build_features, categories, tex
 from mcqlab.difficulty.fit import fit_head, rescale_head
 from mcqlab.difficulty.folds import FOLDS, assign_folds, paper_split
 from mcqlab.difficulty.routes import Route, supplies
-from mcqlab.difficulty.settings import Settings
+from mcqlab.difficulty.settings import FEWEST_FOR_OWN_HEAD, FEWEST_TO_TRAIN, Settings
 from mcqlab.difficulty.students import SampledStudents
 from mcqlab.difficulty.targets import Target, choose_target, labelled, observed_difficulties
 from mcqlab.difficulty.tensors import Observed
@@ -25,9 +25,6 @@ from mcqlab.errors import InputError
 from mcqlab.progress import Progress, portion, silent, steps
 from mcqlab.words import main_script
 
-FEWEST_ITEMS = 10
-FEWEST_FOR_OWN_HEAD = 50
-
 
 def train(bank: Bank, settings: Settings | None = None, *, progress: Progress = silent) -> Checkpoint:
     """Fit a model that predicts difficulty on this bank's scale.
@@ -36,7 +33,7 @@ def train(bank: Bank, settings: Settings | None = None, *, progress: Progress = 
     """
     settings = settings or Settings()
     target = settings.target or choose_target(bank)
-    known = require_labelled(bank, target, FEWEST_ITEMS)
+    known = require_labelled(bank, target, FEWEST_TO_TRAIN)
     if settings.method == "paper":
         return _train_paper(known, target, settings, progress)
     return train_routes(known, target, settings, trainable_routes(known, settings), progress)
@@ -56,7 +53,7 @@ def trainable_routes(known: Bank, settings: Settings) -> list[Route]:
     def families(route: Route) -> int:
         return len(set(related_groups([item for item in known if supplies(item, route)])))
 
-    return [route for route in settings.routes if route == "text" or families(route) >= FEWEST_ITEMS]
+    return [route for route in settings.routes if route == "text" or families(route) >= FEWEST_TO_TRAIN]
 
 
 def train_routes(

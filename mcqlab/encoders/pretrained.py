@@ -15,7 +15,7 @@ from mcqlab.errors import InputError
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—−…", "''\"\"---.")
 
 
-def load_pretrained(encoder: EncoderName, loader: Any = None) -> tuple[Any, Any]:
+def load_pretrained(encoder: EncoderName, loader: Any = None, dtype: torch.dtype = torch.float32) -> tuple[Any, Any]:
     """The tokenizer and model. The network is used only when they are not yet on disk."""
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     transformers.logging.set_verbosity_error()
@@ -24,7 +24,7 @@ def load_pretrained(encoder: EncoderName, loader: Any = None) -> tuple[Any, Any]
     for on_disk in (True, False):
         source: dict[str, Any] = {"revision": encoder.revision, "local_files_only": on_disk, "trust_remote_code": False}
         try:
-            model = (loader or transformers.AutoModel).from_pretrained(encoder.name, dtype=torch.float32, **source)
+            model = (loader or transformers.AutoModel).from_pretrained(encoder.name, dtype=dtype, **source)
             tokenizer = transformers.AutoTokenizer.from_pretrained(encoder.name, split_special_tokens=True, **source)
         except Exception as error:  # The hub, its HTTP client and the file readers share no base class.
             failure = error

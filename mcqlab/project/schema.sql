@@ -25,3 +25,6 @@ CREATE TABLE model_files (
 
 -- The last job of each kind.
 CREATE TABLE jobs (kind TEXT PRIMARY KEY, status TEXT NOT NULL, done REAL NOT NULL, message TEXT NOT NULL);
+
+-- `request` is a hash of the item, the test takers and the prompt's version. Without `data`, `error` says why.
+CREATE TABLE annotations (request TEXT NOT NULL, model TEXT NOT NULL, data TEXT, error TEXT, PRIMARY KEY (request, model));

@@ -4,6 +4,7 @@ import datetime
 import io
 import zipfile
 from dataclasses import dataclass
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
@@ -42,7 +43,7 @@ def _refuse_oversized(name: str, data: bytes) -> None:
 
 
 def _as_text(sheet: CalamineSheet) -> Sheet:
-    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    values: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     dated = [
         number
         for number, row in enumerate(values, 1)

@@ -11,6 +11,7 @@ _PAGES = {
         ("difficulty", "Difficulty", "scatter_plot"),
         ("review", "Review", "flag"),
     ),
+    "Better predictions": (("annotate", "Annotate", "edit_note"), ("models", "Models", "model_training")),
 }
 
 

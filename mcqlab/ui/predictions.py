@@ -7,12 +7,14 @@ from mcqlab.bank import Bank, Item
 from mcqlab.charts import bars, students
 from mcqlab.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, describe, observed_difficulty
 from mcqlab.project import Project
+from mcqlab.project.fitting import current_backtest
 from mcqlab.project.predicting import classroom, prediction_table
 from mcqlab.ui import items, messages
 
 
-def model_summary(predictions: Predictions, bank: Bank) -> None:
-    lines = describe.caveats(predictions)
+def model_summary(project: Project, predictions: Predictions, bank: Bank) -> None:
+    backtest = current_backtest(project)
+    lines = describe.caveats(predictions, backtest.verdict if backtest else None)
     if waiting := len(bank) - len(predictions.bank):
         lines.insert(0, f"New or edited items that have no prediction yet: {waiting:,}. Run inference again.")
     messages.cautions([*describe.describe_routes(predictions), *lines])

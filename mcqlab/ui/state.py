@@ -55,3 +55,12 @@ def fresh_key(name: str) -> str:
 
 def reset(name: str) -> None:
     st.session_state[f"{name}-resets"] = st.session_state.get(f"{name}-resets", 0) + 1
+
+
+def remember_notes(name: str, notes: Sequence[str]) -> None:
+    """Keep messages for the run that follows a rerun."""
+    st.session_state[f"{name}-notes"] = list(notes)
+
+
+def recall_notes(name: str) -> list[str]:
+    return list(st.session_state.pop(f"{name}-notes", []))

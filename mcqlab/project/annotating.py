@@ -1,0 +1,143 @@
+"""Annotations kept in a project, apart from the uploaded items, so that a new upload loses none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from mcqlab import llm
+from mcqlab.bank import Bank, Item
+from mcqlab.errors import InputError
+from mcqlab.llm import by_hand
+from mcqlab.llm.plan import cleared, filled
+from mcqlab.llm.replies import checked_shares
+from mcqlab.llm.run import BATCH_SIZE
+from mcqlab.progress import Progress
+from mcqlab.project.database import Project, derived
+from mcqlab.records import from_json, to_json
+from mcqlab.tables import Upload, clean_text
+
+ANNOTATION_TOPICS = ("annotations", "annotation_setup")
+EDITED = "edited by the user"
+Way = Literal["server", "local", "chat"]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Everything about asking but the key, which is never saved."""
+
+    population: str = ""
+    way: Way = "server"
+    model: str = ""
+    endpoint: llm.Endpoint | None = None
+    batch_size: int = BATCH_SIZE
+    overwrite: bool = False
+
+
+def current_setup(project: Project) -> Setup:
+    return project.setting("annotation_setup", Setup) or Setup()
+
+
+def save_setup(project: Project, setup: Setup) -> None:
+    project.set_setting("annotation_setup", setup)
+
+
+def with_annotations(project: Project, bank: Bank) -> Bank:
+    """The chosen model's annotations, else the latest of another model's; and above all, the user's edits."""
+    setup = current_setup(project)
+    rows = project.rows("SELECT data FROM annotations WHERE data IS NOT NULL ORDER BY model = ?, rowid", setup.model)
+    if not rows:
+        return bank
+    saved = [from_json(llm.Annotation, data) for (data,) in rows]
+    by_request = {annotation.request: annotation for annotation in saved}
+    bank = llm.apply_annotations(bank, setup.population, None, by_request, setup.overwrite)
+    if not any(annotation.model == EDITED for annotation in saved):
+        return bank
+    items = (filled(cleared(item), edit) if (edit := by_request.get(_edit_id(item))) else item for item in bank)
+    return Bank(tuple(items), bank.name)
+
+
+def current_plan(project: Project, bank: Bank) -> llm.Plan:
+    """`bank` is the bank before annotation."""
+    setup = current_setup(project)
+    rows = project.rows("SELECT request FROM annotations WHERE model = ? AND data IS NOT NULL", setup.model)
+    answered = {request for (request,) in rows}
+    return llm.plan_requests(bank, setup.population, setup.model, answered, setup.batch_size, setup.overwrite)
+
+
+def run_annotation(project: Project, setup: Setup, plan: llm.Plan, key: str, progress: Progress) -> str:
+    """Runs the plan and the setup that the user was shown, whatever another tab has changed since."""
+    progress(0, "Connecting")
+    backend: llm.Backend
+    if setup.way == "server" and setup.endpoint:
+        from mcqlab.llm.server import Server
+
+        backend = Server(setup.endpoint, key)
+    else:
+        from mcqlab.llm.local import LocalModel
+
+        backend = LocalModel(setup.model)
+    return llm.run_plan(plan, backend, lambda outcomes: _save(project, outcomes), progress)
+
+
+def import_replies(project: Project, bank: Bank, file: Upload) -> str:
+    setup = current_setup(project)
+    outcomes = by_hand.read_replies(file, bank, setup.population, setup.model)
+    _save(project, outcomes)
+    usable = sum(isinstance(outcome, llm.Annotation) for outcome in outcomes)
+    return f"{file.name}: {usable:,} of the {len(outcomes):,} items in it were usable."
+
+
+def edit_annotation(project: Project, item: Item, rationales: Sequence[str], estimates: Sequence[float | None]) -> None:
+    try:
+        shares = checked_shares(list(estimates)) if any(estimate is not None for estimate in estimates) else ()
+    except ValueError as error:
+        raise InputError(str(error)) from error
+    _save(project, [llm.Annotation(_edit_id(item), EDITED, tuple(map(clean_text, rationales)), shares)])
+
+
+def discard_edit(project: Project, item: Item) -> None:
+    with project.write("annotations") as db:
+        db.execute("DELETE FROM annotations WHERE request = ?", (_edit_id(item),))
+
+
+def status_table(project: Project, bank: Bank) -> pd.DataFrame:
+    """A row per item of the annotated bank, those with an error first."""
+    errors, population = _errors(project), current_setup(project).population
+    table = pd.DataFrame(
+        {
+            "item_id": item.item_id,
+            "stem": item.stem,
+            "estimate": sum(key.estimate or 0.0 for key in item.keys) if item.has_estimates else None,
+            "source": item.annotated_by or ("your file" if item.has_estimates else ""),
+            "error": errors.get(llm.request_id(item, population), "") if errors else "",
+        }
+        for item in bank
+    )
+    return table.sort_values("error", key=lambda error: error == "", kind="stable")
+
+
+@derived(*ANNOTATION_TOPICS)
+def _errors(project: Project) -> dict[str, str]:
+    query = "SELECT request, error FROM annotations WHERE model = ? AND data IS NULL"
+    return dict(project.rows(query, current_setup(project).model))
+
+
+def _edit_id(item: Item) -> str:
+    """An edit holds whoever the test takers are said to be."""
+    return llm.request_id(item, EDITED)
+
+
+def _save(project: Project, outcomes: Sequence[llm.Outcome]) -> None:
+    """A failure never replaces an annotation."""
+    with project.write("annotations") as db:
+        for outcome in outcomes:
+            if isinstance(outcome, llm.Annotation):
+                row = (outcome.request, outcome.model, to_json(outcome))
+                db.execute("REPLACE INTO annotations VALUES (?, ?, ?, NULL)", row)
+            else:
+                db.execute(
+                    "INSERT INTO annotations VALUES (?, ?, NULL, ?) ON CONFLICT DO UPDATE SET error = excluded.error",
+                    (outcome.request, outcome.model, outcome.cause),
+                )

@@ -1,0 +1,77 @@
+"""Fit and backtest difficulty models on a project's own items."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from mcqlab.bank import Bank, digest
+from mcqlab.difficulty import Settings, Target
+from mcqlab.difficulty.comparison import Backtest
+from mcqlab.difficulty.facts import KIND
+from mcqlab.progress import Progress, portion
+from mcqlab.project import models
+from mcqlab.project.annotating import current_setup
+from mcqlab.project.banks import BANK_TOPICS, current_bank
+from mcqlab.project.database import Project, derived
+from mcqlab.project.predicting import run_prediction
+from mcqlab.records import to_json
+from mcqlab.tables import Upload
+from mcqlab.tables.archive import unzip
+
+
+@dataclass(frozen=True)
+class _SavedBacktest:
+    """`items` is a hash of the items that were tested; the tables are JSON."""
+
+    items: str
+    methods: str
+    held_out: str
+    target: Target
+    verdict: str
+    notes: tuple[str, ...]
+
+
+def run_training(project: Project, settings: Settings, progress: Progress) -> str:
+    progress(0, "Loading the encoder")
+    from mcqlab.difficulty.training import train
+
+    bank = current_bank(project)
+    settings = replace(settings, population=current_setup(project).population)
+    checkpoint = train(bank, settings, progress=portion(progress, 0, 0.9))
+    models.add_model(project, KIND, f"Fitted to {bank.name} ({settings.method})", checkpoint.files())
+    run_prediction(project, portion(progress, 0.9, 1))
+    return "Fitted. The Difficulty page now shows this model's predictions."
+
+
+def run_backtest(project: Project, methods: Sequence[str], settings: Settings, progress: Progress) -> str:
+    progress(0, "Loading the encoder")
+    from mcqlab.difficulty.backtesting import backtest
+
+    bank = current_bank(project)
+    result = backtest(bank, methods, settings, progress=progress)
+    tables = (table.to_json(orient="table", index=False) for table in (result.methods, result.held_out))
+    saved = _SavedBacktest(_tested(bank), next(tables), next(tables), result.target, result.verdict, result.notes)
+    project.set_setting("backtest", saved)
+    return "The backtest is done."
+
+
+@derived(*BANK_TOPICS, "backtest")
+def current_backtest(project: Project) -> Backtest | None:
+    """The last backtest, unless the items that it tested have changed."""
+    saved = project.setting("backtest", _SavedBacktest)
+    if saved is None or saved.items != _tested(current_bank(project)):
+        return None
+    methods, held_out = (pd.read_json(io.StringIO(text), orient="table") for text in (saved.methods, saved.held_out))
+    return Backtest(methods, held_out, saved.target, saved.verdict, saved.notes)
+
+
+def load_checkpoint(project: Project, file: Upload) -> None:
+    from mcqlab.difficulty.checkpoint import FILES, Checkpoint
+
+    models.add_model(project, KIND, file.name, Checkpoint.from_files(unzip(file, FILES)).files())
+
+
+def _tested(bank: Bank) -> str:
+    return digest(sorted(to_json(replace(item, extra={})) for item in bank if item.is_piloted))

@@ -1,0 +1,18 @@
+"""What would test takers choose, and why?"""
+
+import streamlit as st
+
+from mcqlab.project.banks import bank_table
+from mcqlab.ui import annotate, files, projects
+
+st.header("Annotate")
+project, bank = projects.require_bank()
+st.caption(
+    "An LLM explains each option and estimates the share choosing it. Those estimates are what makes predictions "
+    "accurate. A panel's judgements or an LMS's feedback fit the same `estimate_*` and `rationale_*` columns."
+)
+if setup := annotate.setup_form(project):
+    annotate.sending(project, bank, setup)
+annotate.annotations(project, bank)
+with st.container(horizontal=True):
+    files.table_downloads("Annotated bank", "annotated-bank", lambda: {"items": bank_table(project)})
