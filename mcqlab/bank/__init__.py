@@ -4,7 +4,7 @@ from mcqlab.bank.columns import COLUMNS, recognise_columns
 from mcqlab.bank.examples import EXAMPLE_BANK, template
 from mcqlab.bank.identity import match_items, related_groups
 from mcqlab.bank.items import LETTERS, Bank, Item, Option, digest, squash
-from mcqlab.bank.keys import KEY_FORMATS, AmbiguousKeysError, KeyFormat
+from mcqlab.bank.keys import KEY_FORMATS, AmbiguousKeysError, KeyFormat, read_as
 from mcqlab.bank.read import AmbiguousDifficultyError, Receipt, parse_bank, read_bank, read_bank_table
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "digest",
     "match_items",
     "parse_bank",
+    "read_as",
     "read_bank",
     "read_bank_table",
     "recognise_columns",

@@ -37,6 +37,7 @@ _USUAL_NAMES = {
     "discrimination": "discrimination irta aparameter",
     "guessing": "guessing irtc cparameter",
     "p_value": "pvalue pval p proportioncorrect percentcorrect facility",
+    "sample_size": "samplesize",
 }
 _PREFIXES = {
     "option": "option|opt|choice|answer|response|alternative|answeroption|answerchoice",

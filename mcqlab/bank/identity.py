@@ -1,7 +1,7 @@
 """Which items are the same item: across uploads, and within a bank."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -35,6 +35,19 @@ def match_items(known: Sequence[Item], uploaded: Sequence[Item]) -> dict[int, in
             if len(old) == len(new) == 1 and agrees(known[old[0]], uploaded[new[0]]):
                 matches[new[0]] = old[0]
     return matches
+
+
+def letters_now(then: Mapping[str, str], item: Item) -> dict[str, str]:
+    """Today's letter for each earlier option: by its text, or else by its place if nothing was reordered."""
+    now = {option.letter: squash(option.text) for option in item.options}
+    found = {letter: letter for letter, text in then.items() if now.get(letter) == squash(text)}
+    for letter, text in then.items():
+        spare = [new for new in now if now[new] == squash(text) and new not in found.values()]
+        if letter not in found and spare:
+            found[letter] = spare[0]
+    if all(old == new for old, new in found.items()):
+        return {letter: letter for letter in then if letter in now}
+    return found
 
 
 def related_groups(items: Sequence[Item]) -> NDArray[np.intp]:

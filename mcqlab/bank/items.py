@@ -10,7 +10,7 @@ import pandas as pd
 
 LETTERS = "ABCDEFGHIJ"
 TEXT_COLUMNS = ("family", "subject", "grade", "level", "split", "annotated_by", "passage")
-NUMBER_COLUMNS = ("difficulty", "discrimination", "guessing", "p_value")
+NUMBER_COLUMNS = ("difficulty", "discrimination", "guessing", "p_value", "sample_size")
 OPTION_COLUMNS = ("count", "share", "rationale", "estimate")
 
 
@@ -53,6 +53,7 @@ class Item:
     discrimination: float | None = None
     guessing: float | None = None
     p_value: float | None = None
+    sample_size: float | None = None
     extra: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -86,12 +87,13 @@ class Item:
 
     @property
     def respondents(self) -> int | None:
-        return sum(option.count or 0 for option in self.options) or None
+        return int(self.sample_size or sum(option.count or 0 for option in self.options)) or None
 
     @property
     def observed_shares(self) -> tuple[float, ...] | None:
         """Each option's share of those who answered, so omissions are left out."""
-        weights = [(option.count if self.respondents else option.share) for option in self.options]
+        has_counts = any(option.count for option in self.options)
+        weights = [(option.count if has_counts else option.share) for option in self.options]
         known = [weight for weight in weights if weight is not None]
         if len(known) < len(weights) or not any(known):
             return None

@@ -10,7 +10,7 @@ from mcqlab.tables import parse_number
 Row = Mapping[str, str]
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. ]\d{3})+")
-_RANGES = {"p_value": (0.0, 1.0), "guessing": (0.0, 1.0)}
+_RANGES = {"p_value": (0.0, 1.0), "guessing": (0.0, 1.0), "sample_size": (0.0, 1e9)}
 # Published shares are rounded and may leave out omissions; further from 1, an option is missing.
 _SHARE_TOTALS = (0.5, 1.1)
 
@@ -52,7 +52,7 @@ class NumberReader:
     def _parse(self, row: Row, column: str, kind: str) -> float | None:
         cell = row.get(column, "")
         # 1,250 is a count with a thousands separator; 25.000 is one with needless decimals.
-        if kind == "count" and _THOUSANDS.fullmatch(cell):
+        if kind in ("count", "sample_size") and _THOUSANDS.fullmatch(cell):
             if re.fullmatch(r"\d+[.,]000", cell):
                 raise ValueError(f"{column} '{cell}' could be units or thousands. Write it in digits only.")
             cell = re.sub(r"\D", "", cell)

@@ -225,7 +225,7 @@ def _persons(sample: Sample, estimate: Estimate, sd: float, mean: float) -> pd.D
 def _warnings(estimate: Estimate, items: pd.DataFrame, model: Model) -> list[str]:
     answers, anchors = items["n"].median(), items["is_anchor"].sum()
     found = {
-        "The calibration did not converge, so do not rely on it. Use priors, or a simpler model.": not estimate.converged,
+        "The calibration did not converge. Use priors, or a simpler model.": not estimate.converged,
         f"A {MODELS[model]} wants {FEWEST_ANSWERS[model]:,} answers per item; these have about {answers:,.0f}.": (
             answers < FEWEST_ANSWERS[model]
         ),

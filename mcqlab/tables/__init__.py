@@ -1,5 +1,6 @@
 """Bytes to a table of text, and back."""
 
+from mcqlab.tables.categories import read_categories
 from mcqlab.tables.cells import clean_text, header_key, parse_number
 from mcqlab.tables.read import Source, Upload, load, read_table
 from mcqlab.tables.table import Problem, Table, describe_problems, listing
@@ -17,6 +18,7 @@ __all__ = [
     "listing",
     "load",
     "parse_number",
+    "read_categories",
     "read_table",
     "write_file",
     "write_folder",

@@ -1,0 +1,139 @@
+"""Analyse responses."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from mcqlab import classical, irt
+from mcqlab.analysis.results import Analysis
+from mcqlab.classical.dif import benjamini_hochberg
+from mcqlab.errors import InputError
+from mcqlab.irt.fit import MOST_ITEMS_FOR_Q3, ItemFit, item_fit
+from mcqlab.progress import Progress, portion, silent
+from mcqlab.responses import Blanks, Responses
+from mcqlab.responses.columns import match_ids
+from mcqlab.tables import Source, header_key, listing
+
+_IRT_COLUMNS = ["a", "b", "c", "se_a", "se_b", "se_c"]
+_DIF_COLUMNS = ["dif_delta", "dif_class", "dif_favours", "dif_q", "logistic_p", "nonuniform_p", "logistic_r2"]
+
+
+def analyze(
+    responses: Responses,
+    model: irt.Model | None = None,
+    *,
+    priors: bool = True,
+    group: str | None = None,
+    reference: str | None = None,
+    anchors: Source | None = None,
+    blanks: Blanks = "auto",
+    progress: Progress = silent,
+) -> Analysis:
+    """Classical statistics, the key check, an IRT calibration with its fit, and DIF if `group` names a column.
+
+    Without a `model`, the one that suits the sample's size is used.
+    """
+    responses = responses.with_blanks(blanks)
+    progress(0, "Classical statistics")
+    totals = classical.Totals(responses.scores)
+    forms = classical.reliability(totals)
+    items = classical.item_statistics(totals, forms)
+    keys = [("" if responses.is_scored else item.key) for item in responses.items]
+    items = pd.concat([pd.DataFrame({"item_id": responses.item_ids, "key": keys}), items], axis=1)
+    progress(0.15, "Options")
+    options = None if responses.is_scored else classical.option_statistics(responses, totals)
+    dif = _dif(responses, totals, group, reference) if group else None
+    fixed = None if anchors is None else _matched_anchors(anchors, responses)
+    suggested = irt.suggest_model(items["n"].median(), len(items))
+    model = model or (suggested if fixed is None else "rasch" if (fixed["a"] == 1).all() else "2pl")
+    calibration, notes = _calibrate(responses, model, priors, fixed, portion(progress, 0.3, 0.8))
+    progress(0.8, "Item fit")
+    fit = item_fit(responses.scores, calibration) if calibration else None
+    if len(items) > MOST_ITEMS_FOR_Q3:
+        notes.append(f"Q3 is not worked out for over {MOST_ITEMS_FOR_Q3:,} items.")
+    if not totals.scores.is_complete:
+        notes.append("People saw different items, so classical statistics use each person's proportion correct.")
+    return Analysis(
+        responses=responses,
+        items=_item_table(items, options, calibration, fit, dif),
+        persons=_person_table(responses, totals, calibration, group),
+        option_statistics=options,
+        forms=tuple(forms),
+        calibration=calibration,
+        fit=fit,
+        dif=dif,
+        suggested_model=suggested,
+        notes=(*responses.notes, *notes),
+    )
+
+
+def _dif(responses: Responses, totals: classical.Totals, group: str, reference: str | None) -> pd.DataFrame:
+    table = classical.differential_functioning(totals, responses.people[_column(responses, group)].array, reference)
+    table.insert(0, "item_id", [responses.items[position].item_id for position in table.pop("item")])
+    return table
+
+
+def _column(responses: Responses, group: str) -> str:
+    for column in responses.group_columns:
+        if header_key(column) == header_key(group):
+            return column
+    known = listing(responses.group_columns) or "none"
+    raise InputError(f"'{group}' is not among the group columns of {responses.name} ({known}). Name it when reading.")
+
+
+def _matched_anchors(anchors: Source, responses: Responses) -> pd.DataFrame:
+    table = irt.read_anchors(anchors)
+    return table.replace({"item_id": match_ids(table["item_id"].tolist(), set(responses.item_ids))})
+
+
+def _calibrate(
+    responses: Responses, model: irt.Model, priors: bool, anchors: pd.DataFrame | None, progress: Progress
+) -> tuple[irt.Calibration | None, list[str]]:
+    """Too little data for IRT still leaves the classical statistics."""
+    try:
+        calibration = irt.calibrate(
+            responses.scores, model, priors=priors, anchors=anchors, item_ids=responses.item_ids, progress=progress
+        )
+    except irt.TooLittleDataError as error:
+        return None, [error.message]
+    # An item that all got right or all got wrong has only the prior to speak for it.
+    items = calibration.items.copy()
+    items.loc[items["note"].str.startswith("Everyone") & ~items["is_anchor"], _IRT_COLUMNS] = float("nan")
+    return replace(calibration, items=items), list(calibration.notes)
+
+
+def _item_table(
+    items: pd.DataFrame,
+    options: classical.OptionStatistics | None,
+    calibration: irt.Calibration | None,
+    fit: ItemFit | None,
+    dif: pd.DataFrame | None,
+) -> pd.DataFrame:
+    """The same columns whatever was analysed, empty where a figure does not apply."""
+    parts = [items, options.key_check] if options else [items]
+    if calibration and fit:
+        parts += [calibration.items.drop(columns=["item_id", "n"]), fit.items]
+    table = pd.concat(parts, axis=1)
+    if dif is not None:
+        largest = dif.sort_values("dif_delta", key=abs, ascending=False).drop_duplicates("item_id")
+        table = table.merge(largest[["item_id", *_DIF_COLUMNS]], on="item_id", how="left")
+    fit_columns = ["infit", "outfit", "s_x2", "s_x2_df", "s_x2_p", "s_x2_q", "misfit", "drift", "se_drift", "is_anchor"]
+    key_columns = ["rival", "rival_share", "rival_rest", "miskey_z"]
+    table = table.reindex(
+        columns=[*items.columns[:-1], *_IRT_COLUMNS, *fit_columns, *key_columns, *_DIF_COLUMNS, "note"]
+    )
+    table["s_x2_q"] = benjamini_hochberg(table["s_x2_p"])
+    table["note"] = items["undefined"].where(items["undefined"] != "", table["note"])
+    texts = dict.fromkeys(["rival", "dif_class", "dif_favours", "note"], "")
+    return table.astype(dict.fromkeys(texts, object)).fillna(texts)
+
+
+def _person_table(
+    responses: Responses, totals: classical.Totals, calibration: irt.Calibration | None, group: str | None
+) -> pd.DataFrame:
+    table = responses.people[["person_id"]].assign(
+        group=responses.people[_column(responses, group)] if group else "", items_shown=totals.shown, score=totals.right
+    )
+    return table.assign(
+        **{name: calibration.persons[name] if calibration else float("nan") for name in ("theta", "se")}
+    )

@@ -1,0 +1,75 @@
+"""Tables with few distinct values per column, such as responses, which may have a hundred million cells."""
+
+import io
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+
+from mcqlab.errors import InputError
+from mcqlab.tables import delimited, read, workbook
+from mcqlab.tables.table import Table, describe_problems
+
+LARGE_FILE_BYTES = 2_000_000
+_HEAD_BYTES = 1_500_000
+_ARROW_BLOCK_BYTES = 16_000_000
+
+
+def read_categories(
+    source: read.Source, header_score: read.HeaderScore, *, encoding: str | None = None, sheet: str | None = None
+) -> Table:
+    """As `read_table`, with categorical columns. A ragged row is an error, since its cells may have shifted."""
+    file = source if isinstance(source, pd.DataFrame) else read.load(source)
+    if isinstance(file, read.Upload) and len(file.data) > LARGE_FILE_BYTES and not workbook.is_workbook(file.data):
+        return _read_with_arrow(file, header_score, encoding)
+    table = read.read_table(file, header_score, encoding=encoding, sheet=sheet)
+    if table.problems:
+        raise InputError(describe_problems(table.name, table.problems))
+    return replace(table, frame=table.frame.astype("category"))
+
+
+def _read_with_arrow(file: read.Upload, header_score: read.HeaderScore, encoding: str | None) -> Table:
+    import pyarrow as pa
+    from pyarrow import csv
+
+    text, encoding = delimited.decode(file.name, file.data, encoding)
+    separator = delimited.find_separator(text)
+    top = list(islice(delimited.split_rows(file.name, text[:_HEAD_BYTES], separator), read.HEADER_SEARCH_ROWS))
+    del text
+    header = read.find_header(top, header_score)
+    names = read.column_names(top[header])
+    ragged: list[Any] = []
+
+    def on_ragged_row(row: Any) -> str:
+        if not row.text.replace(separator, "").strip():
+            return "skip"
+        ragged.append(row)
+        return "error"
+
+    try:
+        cells = csv.read_csv(
+            io.BytesIO(file.data),
+            csv.ReadOptions(
+                use_threads=False,
+                block_size=_ARROW_BLOCK_BYTES,
+                skip_rows=header + 1,
+                column_names=names,
+                encoding=encoding,
+            ),
+            csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged_row,
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
+        )
+    except pa.ArrowInvalid as error:
+        if not ragged:
+            raise InputError(f"{file.name} cannot be read as a table. Save it again as CSV.") from error
+        cause = f"it has {ragged[0].actual_columns} fields and the header has {len(names)}."
+        raise InputError(f"{file.name}, row {ragged[0].number}: {cause}") from error
+    frame = cells.to_pandas(self_destruct=True, split_blocks=True)
+    frame.index += header + 2
+    return Table(file.name, frame, f"{encoding}, separated by {delimited.SEPARATORS[separator]}")
