@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from mcqlab.analysis import analyze as analyze
     from mcqlab.bank import read_bank as read_bank
     from mcqlab.difficulty import Settings as Settings
     from mcqlab.difficulty.backtesting import backtest as backtest
     from mcqlab.difficulty.prediction import predict as predict
     from mcqlab.difficulty.training import train as train
     from mcqlab.errors import InputError as InputError
+    from mcqlab.irt import calibrate as calibrate
     from mcqlab.llm import annotate as annotate
+    from mcqlab.responses import read_responses as read_responses
     from mcqlab.review import Thresholds as Thresholds
     from mcqlab.review import flag as flag
 
@@ -23,11 +26,14 @@ _HOMES = {
     "InputError": "errors",
     "Settings": "difficulty",
     "Thresholds": "review",
+    "analyze": "analysis",
     "annotate": "llm",
     "backtest": "difficulty.backtesting",
+    "calibrate": "irt",
     "flag": "review",
     "predict": "difficulty.prediction",
     "read_bank": "bank",
+    "read_responses": "responses",
     "train": "difficulty.training",
 }
 __all__ = list(_HOMES)

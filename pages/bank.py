@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mcqlab.project.banks import bank_table, current_bank
+from mcqlab.project.banks import bank_table, own_bank
 from mcqlab.project.example import is_example
 from mcqlab.ui import bank_upload, items, state
 
@@ -12,9 +12,12 @@ bank_upload.upload_box()
 
 if project := state.current_project():
     bank_upload.finish_upload(project)
-    bank = current_bank(project)
+    bank = own_bank(project)
     if is_example(project):
-        st.info("The example's items, rationales and estimates are model-written, with a few flaws planted.")
+        st.info(
+            "The example's items and estimates are model-written, with flaws planted. "
+            "Its responses are simulated from those estimates."
+        )
     bank_upload.receipt(project, bank)
     bank_upload.reading_editor(project)
     if len(bank):

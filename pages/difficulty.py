@@ -5,7 +5,8 @@ from functools import partial
 import streamlit as st
 
 from mcqlab.project.predicting import current_predictions, run_prediction
-from mcqlab.project.reviewing import current_results
+from mcqlab.project.reviewing import current_findings
+from mcqlab.report import bank_with_results
 from mcqlab.ui import files, jobs, predictions, projects
 
 st.header("Difficulty")
@@ -25,4 +26,4 @@ predictions.model_summary(project, current, bank)
 predictions.overview(project, current)
 predictions.item_panel(project, current)
 with st.container(horizontal=True):
-    files.table_downloads("Predictions", "predictions", lambda: {"items": current_results(project)})
+    files.table_downloads("Predictions", "predictions", lambda: {"items": bank_with_results(current_findings(project))})

@@ -1,15 +1,17 @@
-"""Which items need a second look?"""
+"""Which items need a second look, and what do we do with them?"""
 
 import streamlit as st
 
-from mcqlab.project.predicting import current_predictions
-from mcqlab.ui import projects, review
+from mcqlab.project.reviewing import current_findings
+from mcqlab.ui import case_file, projects, review
 
 st.header("Review")
-project, bank = projects.require_bank()
-if current_predictions(project) is None:
+project, bank = projects.require_bank(or_responses=True)
+with st.spinner("Checking the items"):
+    findings = current_findings(project)
+if len(bank) and findings.predictions is None:
     st.caption("Run inference on the Difficulty page to add flags from predictions.")
 
-flags = review.flag_list(project)
-review.exports(project, flags)
-review.item_panel(project, bank, flags)
+shown = review.flag_list(findings)
+review.exports(project, shown)
+case_file.case_file(project, findings, shown)

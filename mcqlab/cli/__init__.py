@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mcqlab import __version__
-from mcqlab.cli import annotate, banks, dashboard, difficulty, review
+from mcqlab.cli import annotate, banks, dashboard, difficulty, responses, review
 from mcqlab.errors import InputError
 
 
@@ -31,6 +31,7 @@ for _command in (
     difficulty.predict,
     difficulty.train,
     difficulty.backtest,
+    responses.analyze_command,
     review.flags,
 ):
     main.add_command(_command)

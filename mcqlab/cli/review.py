@@ -1,41 +1,62 @@
 """The command that flags items."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 import mcqlab
+from mcqlab.analysis.observed import with_observations
 from mcqlab.bank import Bank
 from mcqlab.cli import options
 from mcqlab.cli.banks import takes_bank
 from mcqlab.cli.console import progress_bar, say
+from mcqlab.cli.responses import analysis_options, read_and_analyze
 from mcqlab.difficulty import Predictions
-from mcqlab.report import flag_sheets, items_with_results
+from mcqlab.pretest import estimate_difficulties
+from mcqlab.report import Findings, flag_sheets
 from mcqlab.review import Thresholds, flag
-from mcqlab.tables import write_table
-
-
-def _thresholds(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> Thresholds:
-    pairs = options.assignments(context, parameter, values).items()
-    return Thresholds.of({name: click.FLOAT(value, parameter, context) for name, value in pairs})
+from mcqlab.tables import write_file, write_table
 
 
 @click.command()
 @takes_bank
-@options.out_file()
+@options.out_file(".csv", ".xlsx", ".html")
+@click.option("--responses", type=options.FILE, help="Responses to these items.")
 @options.checkpoint
 @click.option("--no-predict", is_flag=True, help="Use only the wording and the statistics.")
-@click.option(
-    "--threshold", "thresholds", multiple=True, metavar="NAME=VALUE", callback=_thresholds, help="Such as too_hard=0.3."
-)
+@options.thresholds
 @click.option("--information", is_flag=True, help="Also list rarely chosen distractors.")
+@click.option("--cut", type=click.FloatRange(0, 1), help="The cut score as a proportion correct, for the report.")
+@analysis_options
 def flags(
-    bank: Bank, out: Path, checkpoint: Path | None, no_predict: bool, thresholds: Thresholds, information: bool
+    bank: Bank,
+    out: Path,
+    responses: Path | None,
+    checkpoint: Path | None,
+    no_predict: bool,
+    thresholds: Thresholds,
+    information: bool,
+    cut: float | None,
+    **settings: Any,
 ) -> None:
-    """Write a row per flag, worst first, with its evidence, a suggested action and the item."""
-    predictions = None if no_predict else _predict_if_useful(bank, checkpoint)
-    found = flag(bank, predictions, thresholds=thresholds, information=information)
-    write_table(out, flag_sheets(found, items_with_results(bank, predictions), thresholds))
+    """Write a row per flag, worst first, with its evidence and item; or, as .html, the committee's report."""
+    options.refuse_overwriting([responses, settings["anchors"]], [out])
+    analysis = read_and_analyze(responses, None, bank, **settings) if responses else None
+    observed = with_observations(bank, analysis) if analysis else bank
+    predictions = None if no_predict else _predict_if_useful(observed, checkpoint)
+    is_blended = analysis and predictions and predictions.fitted_to_bank
+    estimates = (
+        estimate_difficulties(observed, bank, [analysis.responses], predictions) if analysis and is_blended else None
+    )
+    found = flag(bank, predictions, analysis, estimates=estimates, thresholds=thresholds, information=information)
+    findings = Findings(bank.name, bank, found, thresholds, predictions, analysis, estimates, cut=cut)
+    if out.suffix.lower() == ".html":
+        from mcqlab.report.committee import report_html
+
+        write_file(out, report_html(findings))
+    else:
+        write_table(out, flag_sheets(findings))
     say(f"{len(found):,} flags on {found['item_id'].nunique():,} of {len(bank):,} items.")
 
 

@@ -1,31 +1,41 @@
-"""The project's bank as every page sees it."""
+"""The project's bank as every page sees it: uploaded, then rekeyed, annotated and given its observed statistics."""
 
 import pandas as pd
 
 from mcqlab import llm
+from mcqlab.analysis.observed import with_observations
 from mcqlab.bank import Bank
 from mcqlab.project import annotating
+from mcqlab.project.administrations import RESPONSE_TOPICS, current_analysis
 from mcqlab.project.database import Project, derived
-from mcqlab.project.uploads import uploaded_bank
+from mcqlab.project.decisions import KEY_TOPICS, keyed_bank
 
-BANK_TOPICS = ("bank", *annotating.ANNOTATION_TOPICS)
+ITEM_TOPICS = (*KEY_TOPICS, *annotating.ANNOTATION_TOPICS)
+BANK_TOPICS = (*ITEM_TOPICS, *RESPONSE_TOPICS)
+
+
+@derived(*ITEM_TOPICS)
+def own_bank(project: Project) -> Bank:
+    """With only the statistics that came in its file."""
+    return annotating.with_annotations(project, keyed_bank(project))
 
 
 @derived(*BANK_TOPICS)
 def current_bank(project: Project) -> Bank:
-    return annotating.with_annotations(project, uploaded_bank(project))
+    analysis = current_analysis(project)
+    return with_observations(own_bank(project), analysis) if analysis else own_bank(project)
 
 
-@derived(*BANK_TOPICS)
+@derived(*ITEM_TOPICS)
 def bank_table(project: Project) -> pd.DataFrame:
-    return current_bank(project).to_frame()
+    return own_bank(project).to_frame()
 
 
-@derived(*BANK_TOPICS)
+@derived(*ITEM_TOPICS)
 def annotation_plan(project: Project) -> llm.Plan:
-    return annotating.current_plan(project, uploaded_bank(project))
+    return annotating.current_plan(project, keyed_bank(project))
 
 
-@derived(*BANK_TOPICS)
+@derived(*ITEM_TOPICS)
 def annotation_table(project: Project) -> pd.DataFrame:
-    return annotating.status_table(project, current_bank(project))
+    return annotating.status_table(project, own_bank(project))

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from cachetools import LRUCache
 
@@ -102,25 +102,31 @@ def put_setting(db: sqlite3.Connection, name: str, value: object) -> None:
         db.execute("REPLACE INTO settings VALUES (?, ?)", (name, to_json(value)))
 
 
+class _Slot(Generic[_Value]):
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.value: list[_Value] = []
+
+
 def derived(
     *topics: str, keep: int = 4
 ) -> Callable[[Callable[Concatenate[Project, _Arguments], _Value]], Callable[Concatenate[Project, _Arguments], _Value]]:
     """Keep a function's result until one of the project's `topics` is written. Callers must not change it."""
 
     def decorate(compute: Callable[..., _Value]) -> Callable[..., _Value]:
-        results: LRUCache[Hashable, _Value] = LRUCache(keep)
+        results: LRUCache[Hashable, _Slot[_Value]] = LRUCache(keep)
         lock = threading.Lock()
 
         @wraps(compute)
         def cached(project: Project, *args: Hashable, **kwargs: Hashable) -> _Value:
             key = (project, project.revision(*topics), args, tuple(kwargs.items()))
             with lock:
-                if key in results:
-                    return results[key]
-            result = compute(project, *args, **kwargs)
-            with lock:
-                results[key] = result
-            return result
+                slot = results.setdefault(key, _Slot())
+            # A second tab waits for the first one's result instead of working it out too.
+            with slot.lock:
+                if not slot.value:
+                    slot.value.append(compute(project, *args, **kwargs))
+            return slot.value[0]
 
         return cached
 

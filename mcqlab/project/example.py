@@ -1,10 +1,12 @@
 """The example, in a project of its own so that it never replaces a user's bank."""
 
-from mcqlab.bank import EXAMPLE_BANK
+from mcqlab.bank import EXAMPLE_BANK, read_bank
+from mcqlab.project.administrations import import_responses
 from mcqlab.project.database import Project
 from mcqlab.project.folder import create_project, list_projects
 from mcqlab.project.uploads import import_bank, last_receipt
-from mcqlab.tables import Upload
+from mcqlab.responses.example import simulate_example
+from mcqlab.tables import Upload, csv_bytes
 
 PROJECT_NAME = "Example (model-written)"
 BANK_NAME = "model-written example.csv"
@@ -16,6 +18,7 @@ def open_example() -> Project:
             return project
     project = create_project(PROJECT_NAME)
     import_bank(project, Upload(BANK_NAME, EXAMPLE_BANK.read_bytes()))
+    import_responses(project, Upload("simulated responses.csv", csv_bytes(simulate_example(read_bank(EXAMPLE_BANK)))))
     return project
 
 

@@ -9,10 +9,11 @@ from mcqlab.bank import Bank, Item, digest
 from mcqlab.difficulty import ROUTES, ItemPrediction, Predictions
 from mcqlab.difficulty.facts import KIND
 from mcqlab.errors import InputError
-from mcqlab.progress import Progress, steps
+from mcqlab.progress import Progress, portion, steps
 from mcqlab.project import models
-from mcqlab.project.banks import BANK_TOPICS, current_bank
+from mcqlab.project.banks import BANK_TOPICS, current_bank, own_bank
 from mcqlab.project.database import Project, derived, put_setting
+from mcqlab.project.similar import embed_items
 from mcqlab.records import from_json, to_json
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def run_prediction(project: Project, progress: Progress) -> str:
     started = time.monotonic()
     from mcqlab.difficulty.prediction import predict
 
-    bank, model = current_bank(project), models.chosen_model(project, KIND)
+    bank, model = own_bank(project), models.chosen_model(project, KIND)
     key = model or models.shipped_difficulty_id()
     saved = {inputs for (inputs,) in project.rows("SELECT inputs FROM predictions WHERE model = ?", key)}
     missing = tuple(item for item in bank if _inputs(item) not in saved)
@@ -40,6 +41,7 @@ def run_prediction(project: Project, progress: Progress) -> str:
             rows = [(key, _inputs(item), to_json(result.by_id[item.item_id])) for item in part]
             db.executemany("REPLACE INTO predictions VALUES (?, ?, ?)", rows)
             put_setting(db, "device", result.device)
+        embed_items(project, part.items, portion(report, 1, 1))
     seconds = time.monotonic() - started
     return f"Predicted {len(missing):,} of {len(bank):,} items on the {result.device} in {seconds:.1f} s."
 

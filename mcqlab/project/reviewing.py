@@ -1,12 +1,23 @@
-"""A project's flags, and its items with every result."""
+"""Everything that is known of a project's items, and deciding on them."""
+
+from collections.abc import Sequence
+from datetime import datetime
 
 import pandas as pd
 
-from mcqlab.project.banks import current_bank
+from mcqlab.classical.cut import RekeyEffect, preview_rekey
+from mcqlab.errors import InputError
+from mcqlab.pretest import Estimates, estimate_difficulties
+from mcqlab.project import administrations, decisions
+from mcqlab.project.administrations import current_analysis
+from mcqlab.project.banks import current_bank, own_bank
 from mcqlab.project.database import Project, derived
 from mcqlab.project.predicting import PREDICTION_TOPICS, current_predictions
-from mcqlab.report.exports import items_with_results
+from mcqlab.report import Findings
 from mcqlab.review import Thresholds, flag
+from mcqlab.review.decisions import Action, Decision
+
+DEFAULT_CUT = 0.6
 
 
 def current_thresholds(project: Project) -> Thresholds:
@@ -17,13 +28,96 @@ def set_thresholds(project: Project, thresholds: Thresholds) -> None:
     project.set_setting("thresholds", thresholds)
 
 
-@derived(*PREDICTION_TOPICS, "thresholds")
-def current_flags(project: Project) -> pd.DataFrame:
-    """Every flag, with the findings that are only information."""
-    bank, predictions = current_bank(project), current_predictions(project)
-    return flag(bank, predictions, thresholds=current_thresholds(project), information=True)
+def cut_score(project: Project) -> float:
+    """As a proportion correct."""
+    return project.setting("cut", float) or DEFAULT_CUT
+
+
+def set_cut_score(project: Project, cut: float) -> None:
+    project.set_setting("cut", cut)
 
 
 @derived(*PREDICTION_TOPICS)
-def current_results(project: Project) -> pd.DataFrame:
-    return items_with_results(current_bank(project), current_predictions(project))
+def current_estimates(project: Project) -> Estimates | str:
+    """The estimates, or why there are none."""
+    responses, predictions = administrations.all_responses(project), current_predictions(project)
+    if not len(own_bank(project)) or not (responses or (predictions and predictions.fitted_to_bank)):
+        return "This needs a bank with responses, or with a model fitted to it on the Models page."
+    try:
+        return estimate_difficulties(current_bank(project), own_bank(project), responses, predictions)
+    except InputError as error:
+        return error.message
+
+
+@derived(*PREDICTION_TOPICS, "thresholds", "decisions", "cut")
+def current_findings(project: Project) -> Findings:
+    decided = decisions.by_subject(project)
+    return Findings(
+        title=project.name,
+        bank=own_bank(project),
+        flags=_flags(project),
+        thresholds=current_thresholds(project),
+        predictions=current_predictions(project),
+        analysis=current_analysis(project),
+        estimates=_estimates(project),
+        decisions={item_id: decided[subject] for item_id, subject in _subjects(project).items() if subject in decided},
+        cut=cut_score(project),
+    )
+
+
+def decide(project: Project, item_id: str, action: Action, note: str = "", new_keys: Sequence[str] = ()) -> None:
+    if (subject := _subjects(project).get(item_id)) is None:
+        raise InputError(f"{item_id} is no longer in this project.")
+    options, keys = rekey_choices(project, item_id)
+    time = datetime.now().strftime("%Y-%m-%d %H:%M")
+    if action != "rekey":
+        decisions.record(project, subject, Decision(action, note.strip(), time))
+        return
+    if not new_keys or set(new_keys) == set(keys) or not set(new_keys) < set(options):
+        raise InputError("Choose a key other than the present one, and leave at least one distractor.")
+    decisions.record(project, subject, Decision(action, note.strip(), time, keys, tuple(sorted(new_keys)), options))
+
+
+def undo_decision(project: Project, item_id: str, seen: Decision) -> None:
+    decisions.undo(project, _subjects(project)[item_id], seen)
+
+
+def rekey_choices(project: Project, item_id: str) -> tuple[dict[str, str], tuple[str, ...]]:
+    """The options' texts by label, and the present keys. There are none where only right and wrong are known."""
+    analysis = current_analysis(project)
+    answers = next((item for item in analysis.responses.items if item.item_id == item_id), None) if analysis else None
+    if analysis and answers and analysis.responses.is_scored:
+        return {}, ()
+    if item := own_bank(project).by_id.get(item_id):
+        return {option.letter: option.text for option in item.options}, tuple(key.letter for key in item.keys)
+    return (dict.fromkeys(answers.options, ""), answers.keys) if answers else ({}, ())
+
+
+def rekey_effect(project: Project, item_id: str, keys: Sequence[str]) -> RekeyEffect | None:
+    analysis = current_analysis(project)
+    if analysis is None or item_id not in analysis.responses.item_ids:
+        return None
+    return preview_rekey(analysis.responses, item_id, keys, cut_score(project))
+
+
+def _estimates(project: Project) -> Estimates | None:
+    estimates = current_estimates(project)
+    return estimates if isinstance(estimates, Estimates) else None
+
+
+@derived(*PREDICTION_TOPICS, "thresholds")
+def _flags(project: Project) -> pd.DataFrame:
+    return flag(
+        own_bank(project),
+        current_predictions(project),
+        current_analysis(project),
+        estimates=_estimates(project),
+        thresholds=current_thresholds(project),
+        information=True,
+    )
+
+
+def _subjects(project: Project) -> dict[str, str]:
+    number = administrations.chosen_administration(project)
+    of_responses = {} if number is None else administrations.administration(project, number).subjects
+    return {**of_responses, **{item.item_id: str(uid) for uid, item in decisions.keyed_items(project).items()}}

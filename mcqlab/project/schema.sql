@@ -28,3 +28,22 @@ CREATE TABLE jobs (kind TEXT PRIMARY KEY, status TEXT NOT NULL, done REAL NOT NU
 
 -- `request` is a hash of the item, the test takers and the prompt's version. Without `data`, `error` says why.
 CREATE TABLE annotations (request TEXT NOT NULL, model TEXT NOT NULL, data TEXT, error TEXT, PRIMARY KEY (request, model));
+
+-- `about` and `options` are JSON; `choices` is NumPy's npz and `people` is Parquet. No names or addresses.
+CREATE TABLE administrations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    options TEXT NOT NULL,
+    about TEXT NOT NULL,
+    choices BLOB NOT NULL,
+    people BLOB NOT NULL
+);
+
+-- `subject` is a bank item's uid, or 'administration/item id' for an item that only responses name.
+CREATE TABLE decisions (id INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT NULL, data TEXT NOT NULL);
+
+-- By an item's fingerprint, as float16.
+CREATE TABLE embeddings (fingerprint TEXT PRIMARY KEY, vector BLOB NOT NULL);
+
+-- `results` is JSON, with a string of 0, 1 and - for each model.
+CREATE TABLE benchmarks (name TEXT PRIMARY KEY, results TEXT NOT NULL, calibration TEXT NOT NULL);

@@ -8,6 +8,7 @@ from mcqlab.bank import Bank, Item, KeyFormat, match_items, parse_bank, read_ban
 from mcqlab.errors import InputError
 from mcqlab.project.database import Project, derived, put_setting
 from mcqlab.records import from_json, to_json
+from mcqlab.review.decisions import ACTIONS, Decision
 from mcqlab.tables import Problem, Table, Upload, listing, load
 
 
@@ -61,7 +62,7 @@ def read_upload(project: Project) -> None:
     """Make the kept file's items the project's bank. If it cannot be read, the bank stays as it was."""
     table, reading = uploaded_table(project), last_reading(project)
     receipt = parse_bank(table, reading.columns, reading.key_format)
-    with project.write("bank") as db:
+    with project.write("bank", "decisions") as db:
         notes = receipt.notes + _replace_items(db, receipt.bank.items)
         saved = SavedReceipt(
             table.name, table.read_as, dict(receipt.columns), receipt.key_format, receipt.problems, notes
@@ -122,10 +123,21 @@ def _replace_items(db: sqlite3.Connection, items: Sequence[Item]) -> tuple[str, 
                 ids.add(before.item_id)
                 item = replace(item, item_id=before.item_id)
             edited += [item.item_id] * (before.fingerprint != item.fingerprint)
-        db.execute("REPLACE INTO items VALUES (?, ?, ?)", (uid, position, to_json(item)))
+        uid = db.execute("REPLACE INTO items VALUES (?, ?, ?)", (uid, position, to_json(item))).lastrowid
+        if position not in matches:
+            _adopt_decision(db, str(uid), item)
     matched = set(matches.values())
     gone = sum(is_current and index not in matched for index, (_, is_current, _) in enumerate(rows))
     return _describe_changes(len(items), len(matches), edited, gone) if known else ()
+
+
+def _adopt_decision(db: sqlite3.Connection, subject: str, item: Item) -> None:
+    """An exported bank brings its decisions back. Its keys are already the decided ones."""
+    if (action := item.extra.get("decision")) in ACTIONS:
+        decision = Decision(
+            action, item.extra.get("decision_note", ""), "Imported", earlier=item.extra.get("decision_history", "")
+        )
+        db.execute("INSERT INTO decisions (subject, data) VALUES (?, ?)", (subject, to_json(decision)))
 
 
 def _describe_changes(total: int, matched: int, edited: Sequence[str], gone: int) -> tuple[str, ...]:

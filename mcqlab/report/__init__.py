@@ -1,5 +1,6 @@
-"""What leaves the product: exports for spreadsheets."""
+"""What leaves the product: exports for spreadsheets, and the committee's report."""
 
-from mcqlab.report.exports import flag_sheets, flagged_items, items_with_results
+from mcqlab.report.exports import analysis_files, bank_with_results, flag_sheets
+from mcqlab.report.findings import Findings
 
-__all__ = ["flag_sheets", "flagged_items", "items_with_results"]
+__all__ = ["Findings", "analysis_files", "bank_with_results", "flag_sheets"]

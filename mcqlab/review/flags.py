@@ -7,9 +7,14 @@ Severity = Literal["critical", "serious", "warning", "advice", "information"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 RULES = {
+    "miskey": "Likely miskey",
     "too_hard": "Too hard",
     "too_easy": "Too easy",
     "low_discrimination": "Low discrimination",
+    "dif": "Differs between groups (DIF)",
+    "drift": "Anchor has drifted",
+    "misfit": "Does not fit the model",
+    "local_dependence": "Depends on another item",
     "strong_distractor": "Distractor beats the key",
     "dead_distractor": "Distractor rarely chosen",
     "surprise": "Far from its prediction",

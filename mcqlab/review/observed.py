@@ -1,7 +1,7 @@
 """Flags that an item's p-value, option shares and imported parameters support."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from mcqlab.bank import Item
 from mcqlab.proportions import wilson_interval
@@ -31,7 +31,7 @@ def extreme_p(item_id: str, p: float, n: int | None, chance: float | None, thres
     if high < thresholds.too_hard:
         below_chance = chance is not None and high < chance
         evidence = f"{observed}, under the limit of {thresholds.too_hard:.0%}"
-        evidence += f" and under the {chance:.0%} that guessing gives." if below_chance else "."
+        evidence += f", and less often than by guessing ({chance:.0%})." if below_chance else "."
         yield Flag(item_id, "too_hard", "serious" if below_chance else "warning", evidence, REVIEW_HARD, -p)
     elif low > thresholds.too_easy:
         evidence = f"{observed}, over the limit of {thresholds.too_easy:.0%}."
@@ -47,6 +47,10 @@ def _distractors(item: Item, shares: tuple[float, ...], thresholds: Thresholds) 
         evidence = f"Of those who answered, {wrong[rival]:.0%} chose {rival} and {right:.0%} the key, {item.key}."
         action = f"Check whether {rival} can be defended. If it is a known misconception, keep it."
         yield Flag(item.item_id, "strong_distractor", "warning", evidence, action, lead)
-    if dead := [f"{letter} ({share:.0%})" for letter, share in wrong.items() if share < thresholds.dead_distractor]:
+    yield from dead_distractors(item.item_id, wrong, thresholds)
+
+
+def dead_distractors(item_id: str, shares: Mapping[str, float], thresholds: Thresholds) -> Iterator[Flag]:
+    if dead := [f"{letter} ({share:.0%})" for letter, share in shares.items() if share < thresholds.dead_distractor]:
         evidence = f"Rarely chosen: {', '.join(dead)}."
-        yield Flag(item.item_id, "dead_distractor", "information", evidence, "Replace or drop it when next revising.")
+        yield Flag(item_id, "dead_distractor", "information", evidence, "Replace or drop it when next revising.")

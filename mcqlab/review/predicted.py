@@ -4,14 +4,20 @@ from collections.abc import Iterator
 
 from mcqlab.bank import Item
 from mcqlab.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, observed_difficulty
+from mcqlab.pretest import Estimates
 from mcqlab.review.flags import Flag
 from mcqlab.review.observed import REVIEW_EASY, REVIEW_HARD
 from mcqlab.review.thresholds import Thresholds
 
+# Two-sided, 1%.
+_CONTRADICTS = 2.576
 Predicted = list[tuple[Item, ItemPrediction]]
 
 
-def predicted_flags(predictions: Predictions, thresholds: Thresholds) -> Iterator[Flag]:
+def predicted_flags(predictions: Predictions, estimates: Estimates | None, thresholds: Thresholds) -> Iterator[Flag]:
+    yield from _contradictions(estimates) if estimates else ()
+    # Responses come with sampling error, which only the estimates allow for.
+    answered = set(estimates.items["item_id"][estimates.items["n"] > 0]) if estimates else set()
     trusted = [
         (item, prediction)
         for item in predictions.bank
@@ -25,7 +31,7 @@ def predicted_flags(predictions: Predictions, thresholds: Thresholds) -> Iterato
             yield from _likely_distractor(item, prediction, thresholds)
         if predictions.fitted_to_bank and not item.is_piloted:
             yield from _interval_past_limit(item, prediction, thresholds)
-        elif predictions.fitted_to_bank:
+        elif predictions.fitted_to_bank and item.item_id not in answered:
             yield from _surprise(item, prediction, predictions)
 
 
@@ -80,3 +86,14 @@ def _surprise(item: Item, prediction: ItemPrediction, predictions: Predictions) 
     )
     action = "Check the key and the wording." if observed > prediction.high else "Look for a giveaway or exposure."
     yield Flag(item.item_id, "surprise", "warning" if widths > 1.5 else "advice", evidence, action, widths)
+
+
+def _contradictions(estimates: Estimates) -> Iterator[Flag]:
+    for row in estimates.items[estimates.items["surprise_z"].abs() > _CONTRADICTS].itertuples():
+        is_harder = row.surprise_z > 0
+        evidence = (
+            f"Its {row.n:,} responses contradict its prediction: {row.observed:.2f} against {row.predicted:.2f} "
+            f"({estimates.scale}), {abs(row.surprise_z):.1f} standard errors {'harder' if is_harder else 'easier'}."
+        )
+        action = "Check the key and the wording." if is_harder else "Look for a giveaway or exposure."
+        yield Flag(row.item_id, "surprise", "warning", evidence, action, abs(row.surprise_z))

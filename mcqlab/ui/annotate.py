@@ -153,7 +153,7 @@ def _editor(project: Project, item: Item) -> None:
             column_config=columns,
             disabled=["Option"],
             hide_index=True,
-            row_height=54,
+            row_height=62,
             placeholder="",
             key=f"{key}-table",
         )

@@ -81,3 +81,7 @@ def number(label: str, digits: int = 2, help: str | None = None) -> Any:
 
 def text(label: str, width: int | None = None) -> Any:
     return st.column_config.TextColumn(label, width=width)
+
+
+def figure(value: float | None, digits: int = 2) -> str | None:
+    return None if value is None else f"{value:.{digits}f}"

@@ -9,7 +9,9 @@ _PAGES = {
     "Items": (
         ("bank", "Bank", "inventory_2"),
         ("difficulty", "Difficulty", "scatter_plot"),
+        ("responses", "Responses", "fact_check"),
         ("review", "Review", "flag"),
+        ("pretest", "Pretest", "event_upcoming"),
     ),
     "Better predictions": (("annotate", "Annotate", "edit_note"), ("models", "Models", "model_training")),
 }

@@ -72,13 +72,14 @@ def _figures(item: Item, prediction: ItemPrediction, predictions: Predictions) -
     with observed:
         if (value := observed_difficulty(item, model.target)) is not None:
             st.metric(f"Observed difficulty ({scale})", f"{value:+.2f}")
-        elif item.difficulty is not None:
-            st.metric("Imported IRT b (another scale)", f"{item.difficulty:+.2f}")
-        elif item.observed_p is None:
+        elif not item.is_piloted:
             st.metric("Observed difficulty", None)
             st.caption("Not piloted yet")
         if item.observed_p is not None:
             st.caption(f"{item.observed_p:.0%} correct" + (f" of {item.respondents:,}" if item.respondents else ""))
+        if item.difficulty is not None:
+            kind = "Calibrated" if item.sample_size else "Imported"
+            st.caption(f"{kind} IRT b: {item.difficulty:+.2f}" + ", on another scale" * (model.target != "b"))
 
 
 def _charts(project: Project, item: Item, prediction: ItemPrediction, scale: str) -> None:

@@ -4,9 +4,11 @@ import streamlit as st
 
 from mcqlab.bank import Bank
 from mcqlab.project import Project, create_project, delete_project, list_projects
-from mcqlab.project.banks import current_bank
+from mcqlab.project.administrations import list_administrations
+from mcqlab.project.banks import current_bank, own_bank
 from mcqlab.project.example import open_example
-from mcqlab.ui import messages, state
+from mcqlab.project.transfer import open_project_file, project_bytes
+from mcqlab.ui import files, messages, state
 
 
 def project_chooser() -> None:
@@ -27,13 +29,15 @@ def project_chooser() -> None:
             _new_project()
         if project and st.button("Delete", icon=":material/delete:"):
             _confirm_deletion(project, names[project])
+        if project:
+            files.download("Save a copy", project.path.name, lambda: project_bytes(project))
     st.caption("Projects are saved on this machine as you work.")
 
 
-def require_bank() -> tuple[Project, Bank]:
+def require_bank(or_responses: bool = False) -> tuple[Project, Bank]:
     """The open project and its bank; without one, the page says what to do and ends."""
     project = state.current_project()
-    if not (project and len(current_bank(project))):
+    if not (project and (len(own_bank(project)) or (or_responses and list_administrations(project)))):
         st.info("This page needs an item bank. Upload yours on the Bank page, or try the example.")
         with st.container(horizontal=True, vertical_alignment="center"):
             example_button()
@@ -56,6 +60,10 @@ def _new_project() -> None:
             with messages.shown_errors():
                 state.open_project(create_project(name))
                 st.switch_page(state.page_file("bank"))
+    if upload := files.new_upload("Or open a project's file", "project-file", ("mcqlab",)):
+        with messages.shown_errors():
+            state.open_project(open_project_file(upload))
+            st.switch_page(state.page_file("bank"))
 
 
 @st.dialog("Delete this project?")

@@ -1,78 +1,95 @@
 """The list of flags, their thresholds and their exports."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pandas as pd
 import streamlit as st
 
-from mcqlab.bank import Bank
+from mcqlab.analysis import Analysis
+from mcqlab.charts import curves
 from mcqlab.project import Project
-from mcqlab.project.reviewing import current_flags, current_results, current_thresholds, set_thresholds
-from mcqlab.report import flag_sheets
+from mcqlab.project.reviewing import current_thresholds, set_thresholds
+from mcqlab.report import Findings, bank_with_results, flag_sheets
 from mcqlab.review import RULES, SEVERITIES, Thresholds
 from mcqlab.ui import files, items, messages
 
 
-def flag_list(project: Project) -> pd.DataFrame:
-    """Show the flags, and return those that the user's filter leaves."""
-    flags = current_flags(project)
-    counts = flags["severity"].value_counts()
+def flag_list(findings: Findings) -> Findings:
+    """Show the flags, and return the findings with those that the user's filter leaves."""
+    counts = findings.flags["severity"].value_counts()
     shown = st.pills(
-        "Show",
-        SEVERITIES,
-        default=SEVERITIES[:-1],
-        selection_mode="multi",
-        format_func=lambda severity: f"{severity} ({counts.get(severity, 0):,})",
-        key="severities",
-        persist_state="session",
+        "Show", SEVERITIES, default=SEVERITIES[:-1], selection_mode="multi", key="severities", persist_state="session"
     )
-    flags = flags[flags["severity"].isin(shown)]
+    flags = findings.flags[findings.flags["severity"].isin(shown)]
     if flags.empty:
         st.success("No flags of these kinds.")
-        return flags
-    st.caption(f"{len(flags):,} flags on {flags['item_id'].nunique():,} items, worst first. Click one to see its item.")
+        return replace(findings, flags=flags)
+    tally = ", ".join(
+        f"{counts[severity]:,} {severity}" for severity in SEVERITIES if severity in shown and severity in counts
+    )
+    st.caption(f"{flags['item_id'].nunique():,} items, worst first: {tally}. Click a flag to open its item's case.")
     columns = {
         "severity": items.text("Severity"),
         "item_id": items.text("Item"),
         "rule": items.text("Flag"),
-        "evidence": items.text("Evidence", 470),
-        "action": items.text("Suggested action", 300),
+        "evidence": items.text("Evidence", 450),
+        "action": items.text("Suggested action", 290),
+        "decision": items.text("Decision"),
     }
-    items.item_table(flags.assign(rule=flags["rule"].map(RULES)), "review", columns, 362, row_height=54)
-    return flags
+    standing = {item_id: made[-1].action for item_id, made in findings.decisions.items()}
+    table = flags.assign(rule=flags["rule"].map(RULES), decision=flags["item_id"].map(standing))
+    items.item_table(table, "review", columns, 348, row_height=62)
+    return replace(findings, flags=flags)
 
 
-def exports(project: Project, flags: pd.DataFrame) -> None:
+def exports(project: Project, findings: Findings) -> None:
+    def report() -> bytes:
+        from mcqlab.report.committee import report_html
+
+        return report_html(findings)
+
     with st.container(horizontal=True):
-        files.table_downloads(
-            "Flagged items",
-            "flagged-items",
-            lambda: flag_sheets(flags, current_results(project), current_thresholds(project)),
-        )
+        files.download("Committee report", "item-review.html", report, primary=True)
+        files.table_downloads("Flagged items", "flagged-items", lambda: flag_sheets(findings))
+        files.table_downloads("Whole bank", "bank-with-results", lambda: {"items": bank_with_results(findings)})
         with st.popover("Thresholds", icon=":material/tune:"):
             _threshold_editor(project)
 
 
 def item_flags(flags: pd.DataFrame, item_id: str) -> None:
-    for raised in flags[flags["item_id"] == item_id].itertuples():
+    own = flags[flags["item_id"] == item_id]
+    if own.empty:
+        st.caption("No flag is raised on this item.")
+    for raised in own.itertuples():
         with st.container(gap="xxsmall"):
             st.markdown(f"{messages.severity_badge(raised.severity)} **{RULES[raised.rule]}**")
             st.text(f"{raised.evidence}\n→ {raised.action}")
 
 
-def item_panel(project: Project, bank: Bank, flags: pd.DataFrame) -> None:
-    with st.container(border=True):
-        item_id = items.item_picker(bank, list(dict.fromkeys([*flags["item_id"], *bank.by_id])), "review")
-        left, right = st.columns(2, gap="medium")
-        with left:
-            items.item_text(bank[item_id])
-        with right:
-            item_flags(current_flags(project), item_id)
+def observed_item(analysis: Analysis, item_id: str) -> None:
+    if (row := analysis.item(item_id)) is None or not row["n"]:
+        return
+    parts = [f"{row['n']:,} people", f"p {row['p_value']:.2f} ({row['p_low']:.2f} to {row['p_high']:.2f})"]
+    if pd.notna(row["item_rest"]):
+        parts.append(f"item-rest r {row['item_rest']:.2f} ({row['item_rest_low']:.2f} to {row['item_rest_high']:.2f})")
+    if pd.notna(row["se_b"]):
+        parts.append(f"calibrated b {row['b']:.2f} (SE {row['se_b']:.2f})")
+    st.text(" · ".join([*parts, *[row["note"]] * bool(row["note"])]), help="The intervals are 95%.")
+    left, right = st.columns(2, gap="medium")
+    if analysis.option_statistics:
+        left.plotly_chart(curves.option_curves(analysis, item_id), config={"displayModeBar": False})
+    if pd.notna(row["b"]):
+        right.plotly_chart(curves.item_curve(analysis, item_id), config={"displayModeBar": False})
 
 
 def _threshold_editor(project: Project) -> None:
     current = current_thresholds(project)
     with st.form(f"thresholds-{project.revision('thresholds')}", border=False):
+        with st.container(horizontal=True):
+            applied, restored = (
+                st.form_submit_button("Apply", type="primary"),
+                st.form_submit_button("Restore defaults"),
+            )
         columns = st.columns(2)
         values = {
             limit.name: columns[index % 2].number_input(
@@ -84,11 +101,6 @@ def _threshold_editor(project: Project) -> None:
             )
             for index, limit in enumerate(fields(current))
         }
-        with st.container(horizontal=True):
-            applied, restored = (
-                st.form_submit_button("Apply", type="primary"),
-                st.form_submit_button("Restore defaults"),
-            )
         if applied or restored:
             with messages.shown_errors():
                 set_thresholds(project, Thresholds.of(values if applied else {}))

@@ -1,0 +1,92 @@
+"""Uploading responses, choosing among a project's sets of them, and how each is analysed."""
+
+from dataclasses import replace
+from typing import get_args
+
+import streamlit as st
+
+from mcqlab import irt
+from mcqlab.analysis import Analysis
+from mcqlab.errors import InputError
+from mcqlab.project import Project, administrations
+from mcqlab.responses import BLANK_READINGS
+from mcqlab.responses.labels import AnswerFormat
+from mcqlab.tables import csv_bytes
+from mcqlab.ui import files, messages, state
+
+# A file that could not be read yet stays in the session only, since it may hold names.
+_WAITING = "waiting-responses"
+
+
+def upload_box() -> None:
+    label = "Responses: a row per person or a row per answer. Names and e-mail addresses are not kept."
+    if upload := files.new_upload(label, "responses"):
+        st.session_state[_WAITING] = upload
+    if not (waiting := st.session_state.get(_WAITING)):
+        return
+    outcome = st.container()
+    left, right = st.columns([2, 1])
+    with left:
+        key = files.new_upload("Key file, with item_id and key", "key")
+    written = right.selectbox("Answers are written as", get_args(AnswerFormat), None, placeholder="Work it out")
+    project = state.project_for(waiting.name)
+    try:
+        with outcome, st.spinner("Reading the responses"):
+            administrations.import_responses(project, waiting, key, written)
+    except InputError as error:
+        with outcome:
+            messages.problem(error.message)
+        st.session_state[_WAITING] = waiting
+        st.button("Discard this file", on_click=st.session_state.pop, args=(_WAITING, None))
+    else:
+        st.session_state.pop(_WAITING, None)
+        st.rerun()
+
+
+def toolbar(project: Project, analysis: Analysis) -> None:
+    names, number = administrations.list_administrations(project), administrations.chosen_administration(project)
+    if number is None:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        picked = st.selectbox("Administration", list(names), list(names).index(number), names.__getitem__)
+        if picked != number:
+            administrations.choose_administration(project, picked)
+            st.rerun()
+        with st.popover("Settings", icon=":material/tune:"):
+            _settings(project, number, analysis)
+        with st.popover("Remove", icon=":material/delete:"):
+            st.button(
+                "Remove these responses for good",
+                on_click=administrations.delete_administration,
+                args=(project, number),
+            )
+    with st.expander("Add another administration", expanded=_WAITING in st.session_state):
+        upload_box()
+
+
+def _settings(project: Project, number: int, analysis: Analysis) -> None:
+    saved, people = administrations.analysis_options(project, number), analysis.responses.people
+    left, right = st.columns(2)
+    models, groups, blanks = [None, *irt.MODELS], [None, *analysis.responses.group_columns], list(BLANK_READINGS)
+    suggested = f"Suggested for this sample: {irt.MODELS[analysis.suggested_model]}"
+    references = [None, *(people[saved.group].cat.categories if saved.group else ())]
+    chosen = replace(
+        saved,
+        model=left.selectbox("Model", models, models.index(saved.model), lambda m: irt.MODELS[m] if m else suggested),
+        blanks=right.selectbox("Blanks", blanks, blanks.index(saved.blanks), BLANK_READINGS.__getitem__),
+        group=left.selectbox("Groups to compare", groups, groups.index(saved.group), lambda name: name or "None"),
+        reference=right.selectbox(
+            "Reference group", references, references.index(saved.reference), lambda n: n or "Automatic"
+        ),
+        priors=st.checkbox("Weak priors, which keep poor items and small samples finite", saved.priors),
+    )
+    chosen = chosen if chosen.group == saved.group else replace(chosen, reference=None)
+    with messages.shown_errors():
+        if upload := files.new_upload("Anchors, to put this sample on their scale: item_id, a, b and c", "anchors"):
+            chosen = replace(chosen, anchors=csv_bytes(irt.read_anchors(upload)).decode("utf-8-sig"))
+        if saved.anchors and st.button("Stop using the anchors"):
+            chosen = replace(chosen, anchors=None)
+        if chosen != saved:
+            with st.spinner("Analysing"):
+                administrations.set_analysis_options(project, number, chosen)
+            st.rerun()

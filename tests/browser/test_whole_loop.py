@@ -1,0 +1,63 @@
+import pytest
+from builders import read_text
+from playwright.sync_api import expect
+
+from mcqlab.bank import EXAMPLE_BANK
+from mcqlab.responses.example import simulate_example
+
+pytestmark = pytest.mark.browser
+
+
+def test_a_miskey_is_found_rekeyed_exported_and_remembered(browser, tab, server, example, tmp_path):
+    simulate_example(example).to_csv(answers := tmp_path / "answers.csv", index=False)
+    tab.open()
+    tab.upload(EXAMPLE_BANK)
+    tab.go("Difficulty")
+    tab.click("Run inference")
+    tab.sees("Predicted 40 of 40")
+    tab.go("Responses")
+    tab.upload(answers)
+    tab.sees("a blank counts as wrong")
+    tab.click("Whole test", "tab")
+    tab.sees("Cut 60%")
+    tab.go("Review")
+    tab.sees("option C is the likely one")
+    tab.page.get_by_text("Rekey", exact=True).click()
+    tab.page.get_by_test_id("stMultiSelect").locator("input").click()
+    tab.page.get_by_role("option", name="C 8").click()
+    tab.page.keyboard.press("Escape")
+    tab.sees("would rise to the cut score")
+    tab.fill("Note", "It is the median.")
+    tab.click("Save the decision")
+    tab.sees("C key")
+    exported = read_text(tab.download("Flagged items (CSV)")).query("item_id == 'M11'")
+    assert "miskey" not in set(exported["rule"])
+    assert set(exported["decision_note"]) == {"It is the median."}
+
+    report = browser.new_page(offline=True)
+    report.goto(tab.download("Committee report").as_uri())
+    expect(report.get_by_text("rekey from A to C")).to_be_visible()
+    expect(report.get_by_text("Cut 60%")).to_be_visible()
+
+    server.kill()
+    server.start()
+    tab.open("review?item=M11")
+    tab.sees("rekey from A to C. It is the median.")
+    tab.choose("Item", "M18")
+    tab.sees("Like M03 (1.00)")
+    tab.go("Pretest")
+    tab.sees("No prediction is blended in")
+
+
+def test_responses_need_no_bank(tab, data):
+    tab.open("responses")
+    tab.upload(data / "responses" / "sat12.csv")
+    tab.sees("Give a key file")
+    tab.upload(data / "responses" / "sat12_key.csv", label="Key file")
+    tab.sees("option 3 is the likely one")
+    tab.click("Settings")
+    tab.choose("Model", "3PL")
+    tab.sees("The 3PL model converged")
+    tab.page.keyboard.press("Escape")
+    tab.go("Review")
+    assert read_text(tab.download("Flagged items (CSV)"))["item_id"][0] == "Item.32"
