@@ -19,6 +19,8 @@ lint: $(VENV)/installed-dev
 
 checkpoints: $(VENV)/installed
 	$(BIN)/python -m mcqlab.difficulty.shipped $(DATA)
+	$(BIN)/python -m mcqlab.benchmarks.shipped $(DATA)
+	$(BIN)/python -m mcqlab.indra.shipped $(DATA)
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

@@ -11,11 +11,15 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from mcqlab.analysis import analyze as analyze
     from mcqlab.bank import read_bank as read_bank
+    from mcqlab.benchmarks import calibrate_benchmark as calibrate_benchmark
+    from mcqlab.benchmarks import read_results as read_results
     from mcqlab.difficulty import Settings as Settings
     from mcqlab.difficulty.backtesting import backtest as backtest
     from mcqlab.difficulty.prediction import predict as predict
     from mcqlab.difficulty.training import train as train
     from mcqlab.errors import InputError as InputError
+    from mcqlab.indra.attention import attend as attend
+    from mcqlab.indra.training import train_levels as train_levels
     from mcqlab.irt import calibrate as calibrate
     from mcqlab.llm import annotate as annotate
     from mcqlab.responses import read_responses as read_responses
@@ -28,13 +32,17 @@ _HOMES = {
     "Thresholds": "review",
     "analyze": "analysis",
     "annotate": "llm",
+    "attend": "indra.attention",
     "backtest": "difficulty.backtesting",
     "calibrate": "irt",
+    "calibrate_benchmark": "benchmarks",
     "flag": "review",
     "predict": "difficulty.prediction",
     "read_bank": "bank",
     "read_responses": "responses",
+    "read_results": "benchmarks",
     "train": "difficulty.training",
+    "train_levels": "indra.training",
 }
 __all__ = list(_HOMES)
 

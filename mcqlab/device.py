@@ -64,3 +64,18 @@ def in_fitting_batches(run: Callable[[Sequence[_Input]], _Output], batch: Sequen
     # Outside the handler, whose traceback would keep the failed attempt's tensors alive.
     middle = len(batch) // 2
     return in_fitting_batches(run, batch[:middle]) + in_fitting_batches(run, batch[middle:])
+
+
+def descend(
+    optimiser: torch.optim.Optimizer, loss: Callable[[Sequence[_Input]], torch.Tensor], batch: Sequence[_Input]
+) -> None:
+    """One step on a loss that is a sum over the batch, which is split if it does not fit in memory."""
+    parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
+
+    def gradients(part: Sequence[_Input]) -> Sequence[torch.Tensor]:
+        # Returned, not accumulated: an attempt that runs out of memory must leave nothing behind.
+        return torch.autograd.grad(loss(part), parameters, materialize_grads=True)
+
+    for parameter, first, *others in zip(parameters, *in_fitting_batches(gradients, batch), strict=True):
+        parameter.grad = sum(others, first).contiguous()
+    optimiser.step()

@@ -14,7 +14,7 @@ NOT_SHOWN, WRONG, RIGHT = 0, 1, 2
 # Below this share of filled cells, sparse products are the faster.
 _SPARSE_FILL = 0.08
 
-Floats: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Rows: TypeAlias = Ints | slice
 

@@ -191,3 +191,13 @@ def test_a_reused_id_is_not_the_same_item():
 def test_families_and_duplicates_are_one_group():
     groups = related_groups([item("a", family="f"), item("b", family="f"), item("b"), item("c")])
     assert groups[0] == groups[1] == groups[2] != groups[3]
+
+
+def test_layouts_that_look_usual_and_are_not():
+    (one,) = receipt_for(["2+2?", "4", "2", "3"], header=["Question", "Correct Answer", "Option 2", "Option 3"]).bank
+    assert one.keys[0].text == "4"
+    assert keys_of(["True", "False", "", "", "T"], ["True", "False", "", "", "f"]) == ["A", "B"]
+    with pytest.raises(InputError, match="'Question' holds only numbers"):
+        receipt_for(["1", "What?", "x", "y", "B"], header=["Question", "Text", "A", "B", "Answer"])
+    with pytest.raises(InputError, match="may be the proportion correct"):
+        receipt_for(["What?", "x", "y", "B", "85"], header=["stem", "A", "B", "key", "Difficulty"])

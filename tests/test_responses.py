@@ -134,3 +134,36 @@ def test_a_sparse_long_file_gives_what_the_dense_one_does(monkeypatch):
 def test_what_cannot_be_scored_is_refused_with_its_cause(file, key, bank, cause):
     with pytest.raises(InputError, match=cause):
         read_responses(file, key, bank)
+
+
+@pytest.mark.parametrize(
+    ("text", "p_values"),
+    [
+        ("id,Q1,Q2 / KEY,T,F / 1,True,False / 2,True,True", [1, 0.5]),
+        ("id,Q1,Q2 / KEY,Yes,No / 1,yes,no / 2,YES,Y", [1, 0.5]),
+        ("id,Q1,Q2 / KEY,A,True / 1,a,true / 2,A,False", [1, 0.5]),
+        ("id,Female,Q1,Q2,Q3,Retake,Total Correct / 1,0,1,1,0,1,2 / 2,1,1,0,0,0,1", [1, 0.5, 0]),
+        ("Student,ID,Q1,Q2 / Points Possible,,1,1 / Key,11,1,0 / Sum,12,0,0", [0.5, 0]),
+        ("student_id,item,answer,selected,key / 1,Q1,A,A,A / 2,Q1,A,B,A", [0.5]),
+        ("id,Q1,Q2 / 1,1,1 / 2,1,1", [1, 1]),
+    ],
+)
+def test_exports_of_scanners_and_course_tools(text, p_values):
+    file = Upload("answers.csv", text.replace(" / ", "\n").encode())
+    assert analyze(read_responses(file)).items["p_value"].tolist() == p_values
+
+
+def test_a_letter_key_cannot_score_words():
+    with pytest.raises(InputError, match="The key of Q2, 'A', names no option"):
+        read_responses(wide(["A", "T"], ["B", "F"]), {"Q1": "A", "Q2": "A"})
+
+
+def test_a_true_or_false_bank_takes_words_and_scores():
+    bank = bank_of(item("One?", ["True", "False"], "A"), item("Two?", ["True", "False"], "B", "Q2"))
+    assert scores_of(read_responses(wide(["T", "f"], ["False", "True"]), bank=bank)) == [[1, 1], [0, 0]]
+    assert scores_of(read_responses(wide(*SCORED), bank=bank)) == SCORED
+
+
+def test_an_id_that_holds_a_name_is_not_kept():
+    file = csv_file([["Student", "Q1", "Q2"], ["Ann Lee (1001)", 1, 0], ["bob.ray2", 0, 1]])
+    assert read_responses(file).people["person_id"].tolist() == ["1", "2"]

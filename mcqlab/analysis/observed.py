@@ -8,7 +8,7 @@ import numpy as np
 from mcqlab.analysis.results import Analysis
 from mcqlab.bank import Bank, Item
 
-# A difficulty known less well than this, in ability SDs, would teach a model only noise.
+# A difficulty known less well than this, in logits or ability SDs, would teach a model only noise.
 _LARGEST_ERROR = 1.0
 
 
@@ -29,7 +29,7 @@ def with_observations(bank: Bank, analysis: Analysis) -> Bank:
         item = replace(item, p_value=row.p_value, options=counted, sample_size=row.n)
         if not (uses_irt and calibration):
             return item
-        if not (row.is_anchor or (row.a > 0 and row.se_b < _LARGEST_ERROR * calibration.sd)):
+        if not (row.is_anchor or (row.a > 0 and row.se_b < _LARGEST_ERROR * max(calibration.sd, 1))):
             return replace(item, difficulty=None, discrimination=None, guessing=None)
         return replace(item, difficulty=row.b, discrimination=row.a, guessing=row.c if np.isfinite(row.se_c) else None)
 

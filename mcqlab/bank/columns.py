@@ -63,6 +63,8 @@ def recognise_columns(headers: Sequence[str]) -> dict[str, str]:
         found |= _distractor_layout(found.pop("key"), keys) if "key" in found else {}
     if not any(option in found for option in OPTIONS):
         found |= _per_option("option", "", keys)
+    if "option_a" not in found and "option_b" in found and keys.get(found.get("key", "")) == "correctanswer":
+        found[KEY_TEXT] = found.pop("key")
     # "Item" heads the stems, unless another column does.
     if spare := [header for header in headers if keys[header] == "item" and header != found["stem"]]:
         found.setdefault("item_id", spare[0])

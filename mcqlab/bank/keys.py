@@ -99,5 +99,15 @@ def _by_label(key_format: KeyFormat, key: str, options: Options) -> str:
 def _by_text(key: str, options: Options) -> str:
     if exact := [letter for letter, text in options.items() if squash(text) == squash(key)]:
         return "".join(exact)
-    loose = [letter for letter, text in options.items() if squash(text).casefold() == squash(key).casefold()]
+    loose = [letter for letter, text in options.items() if _loosely(text) == _loosely(key)]
     return loose[0] if len(loose) == 1 else ""
+
+
+def two_way(text: str) -> str | None:
+    """'true' for T or TRUE, and so on for false, yes and no."""
+    word = text.strip().casefold()
+    return next((full for full in ("true", "false", "yes", "no") if word in (full, full[0])), None)
+
+
+def _loosely(text: str) -> str:
+    return two_way(text) or squash(text).casefold()

@@ -17,7 +17,7 @@ MAX_ITEMS = 500_000
 class AmbiguousDifficultyError(InputError):
     def __init__(self, name: str, header: str) -> None:
         super().__init__(
-            f"{name}: every value of '{header}' lies between 0 and 1, so it may be the proportion correct "
+            f"{name}: by its values, '{header}' may be the proportion correct "
             f"(high is easy) or an IRT difficulty (high is hard).",
             f'Say which with --column "{header}=p_value" or --column "{header}=difficulty".',
         )
@@ -95,6 +95,16 @@ def parse_bank(table: Table, columns: Mapping[str, str] | None = None, key_forma
 
 def _map_columns(table: Table, corrections: Mapping[str, str]) -> dict[str, str]:
     mapping = resolve_columns(table.name, list(table.frame.columns), corrections)
+    stem = next(header for header, column in mapping.items() if column == "stem")
+    if (
+        stem not in corrections
+        and header_key(stem) != "stem"
+        and table.frame[stem].str.fullmatch(r"\s*[A-Za-z]{0,2}\d+\.?\s*").all()
+    ):
+        raise InputError(
+            f"{table.name}: the column '{stem}' holds only numbers. Say which column has the stems.",
+            "Use --column HEADER=stem.",
+        )
     header = next((header for header, column in mapping.items() if column == "difficulty"), None)
     if header is None or header in corrections:
         return mapping

@@ -70,9 +70,15 @@ def holds_words(cells: Sequence[str]) -> bool:
 
 
 def holds_proportions(cells: Sequence[str]) -> bool:
-    """True for a column of p-values. Eight IRT difficulties all lie in 0 to 1 once in 5,000 banks."""
+    """True for p-values or percentages. Eight IRT difficulties all lie in 0 to 1 once in 5,000 banks."""
     values = _numbers(cells)
-    return len(values) >= 8 and all(0 <= value <= 1 for value in values)
+    if not values or not all(0 <= value <= 100 for value in values):
+        return False
+    return (
+        any("%" in cell for cell in cells)
+        or min(values) > 5
+        or (len(values) >= 8 and (max(values) <= 1 or max(values) > 10))
+    )
 
 
 def _numbers(cells: Iterable[str]) -> list[float]:

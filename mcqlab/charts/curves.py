@@ -86,7 +86,7 @@ def test_information(analysis: Analysis, cut: float | None) -> go.Figure:
 def wright_map(analysis: Analysis) -> go.Figure:
     """People and items on one scale. An item beyond the map is drawn at its edge."""
     ends = analysis.information["theta"].iloc[[0, -1]].to_numpy()
-    edges = np.linspace(*ends, 33)
+    edges = np.linspace(ends[0], ends[1], 33)
     middles = (edges[:-1] + edges[1:]) / 2
     figure = make_subplots(cols=2, shared_yaxes=True, horizontal_spacing=0.01, subplot_titles=("People", "Items"))
     people = np.histogram(analysis.persons["theta"].dropna().clip(*ends), edges)[0]

@@ -55,7 +55,8 @@ def _correlation(right: np.ndarray, rest: Floats) -> tuple[float, float, float]:
     # With only a few in the smaller group, the moments themselves are too uncertain to narrow it.
     error = np.sqrt(influence @ influence / n / (n - 3)) / (1 - r**2)
     error = error if min(p, 1 - p) * n >= 20 else max(error, 1 / np.sqrt(n - 3))
-    return r, *np.tanh(np.arctanh(r) + Z_95 * error * np.array([-1, 1]))
+    low, high = np.tanh(np.arctanh(r) + Z_95 * error * np.array([-1, 1]))
+    return r, low, high
 
 
 def _why_undefined(right: np.ndarray) -> str:

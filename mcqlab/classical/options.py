@@ -67,7 +67,7 @@ def _against_rest(codes: np.ndarray, rest: Floats, options: int) -> tuple[np.nda
     known = ~np.isnan(rest)
     codes, rest = (codes, rest) if known.all() else (codes[known], rest[known])
     if not len(rest):
-        return counts, *np.full((2, options), np.nan)
+        return counts, np.full(options, np.nan), np.full(options, np.nan)
     chosen = np.bincount(codes, minlength=options)
     with np.errstate(divide="ignore", invalid="ignore"):
         means = np.bincount(codes, rest, options) / chosen

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mcqlab import __version__
-from mcqlab.cli import annotate, banks, dashboard, difficulty, responses, review
+from mcqlab.cli import annotate, banks, benchmarks, dashboard, difficulty, levels, responses, review
 from mcqlab.errors import InputError
 
 
@@ -32,6 +32,8 @@ for _command in (
     difficulty.train,
     difficulty.backtest,
     responses.analyze_command,
+    benchmarks.benchmark,
+    levels.attend,
     review.flags,
 ):
     main.add_command(_command)

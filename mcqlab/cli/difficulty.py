@@ -7,7 +7,7 @@ import click
 
 import mcqlab
 from mcqlab.bank import Bank
-from mcqlab.cli import options
+from mcqlab.cli import levels, options
 from mcqlab.cli.banks import takes_bank
 from mcqlab.cli.console import progress_bar, say
 from mcqlab.difficulty import ROUTES, SCALES, Settings, describe
@@ -42,11 +42,27 @@ def predict(bank: Bank, out: Path, checkpoint: Path | None) -> None:
 @click.command()
 @takes_bank
 @options.out_folder
-@click.option("--method", type=click.Choice(["students", "paper"]), default="students")
+@click.option("--method", type=click.Choice(["students", "paper", *levels.PRESETS]), default="students")
 @click.option("--population", default="", help="Who the test takers were, for the model's card.")
+@click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=options.assignments,
+    help="A setting of INDRA, such as beta=0.",
+)
 @_settings
-def train(bank: Bank, out: Path, **settings: Any) -> None:
-    """Fit a model to the items whose statistics are known, and save it as a checkpoint."""
+def train(bank: Bank, out: Path, changes: dict[str, str], **settings: Any) -> None:
+    """Fit a model to the items whose statistics, or for INDRA whose levels, are known, and save it."""
+    if settings["method"] in levels.PRESETS:
+        source = click.get_current_context().get_parameter_source
+        shared = ("encoder", "seed", "epochs", "learning_rate", "max_tokens")
+        given = {name: settings[name] for name in shared if source(name) == click.core.ParameterSource.COMMANDLINE}
+        levels.train_indra(bank, out, settings["method"], given | changes)
+        return
+    if changes:
+        raise click.UsageError("--set applies to INDRA only.")
     with progress_bar() as progress:
         checkpoint = mcqlab.train(bank, Settings(**settings), progress=progress)
     checkpoint.save(out)

@@ -16,7 +16,7 @@ from mcqlab.difficulty.routes import Route
 from mcqlab.difficulty.students import SampledStudents
 from mcqlab.errors import InputError
 from mcqlab.records import CONFIG, to_json
-from mcqlab.tables import write_folder
+from mcqlab.tables.write import write_checkpoint, write_folder
 
 HEADS = "heads.safetensors"
 ENCODER = "encoder.safetensors"
@@ -44,10 +44,7 @@ class Checkpoint:
         return files | {"README.md": model_card(self.facts).encode(), CONFIG: to_json(self.facts, 1).encode()}
 
     def save(self, folder: str | Path) -> None:
-        folder = Path(folder)
-        if folder.is_dir() and any(folder.iterdir()) and not (folder / HEADS).exists():
-            raise InputError(f"{folder} holds other files. Save the checkpoint in a new or empty folder.")
-        write_folder(folder, self.files())
+        write_checkpoint(Path(folder), self.files(), HEADS)
 
     @classmethod
     def load(cls, folder: str | Path) -> "Checkpoint":

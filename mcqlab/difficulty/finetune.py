@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from mcqlab.bank import Item, Option
-from mcqlab.device import best_device, in_fitting_batches, training_precision
+from mcqlab.device import best_device, descend, in_fitting_batches, training_precision
 from mcqlab.difficulty.features import estimate_offsets
 from mcqlab.difficulty.metrics import Floats
 from mcqlab.difficulty.routes import Route, supplies
@@ -139,21 +139,17 @@ def evaluate(model: Tuned, items: Sequence[Item]) -> tuple[Floats, list[list[flo
 
 def _step(model: Tuned, optimiser: torch.optim.Optimizer, batch: Sequence[Item], target: Target, alpha: float) -> None:
     device = next(model.parameters()).device
-    parameters = list(model.parameters())
 
-    def gradients(items: Sequence[Item]) -> Sequence[Tensor]:
+    def loss(items: Sequence[Item]) -> Tensor:
         observed = Observed.of(items, target)
         with training_precision(device):
             difficulty, shares = model(items)
-        loss = (difficulty.cpu() - observed.difficulty).square()
+        losses: Tensor = (difficulty.cpu() - observed.difficulty).square()
         if shares is not None:
-            loss = loss + alpha * divergence(shares.cpu(), layout_of(items), observed.shares, observed.p)
-        # Returned, not accumulated: an attempt that runs out of memory must leave nothing behind.
-        return torch.autograd.grad(loss.sum() / len(batch), parameters, materialize_grads=True)
+            losses = losses + alpha * divergence(shares.cpu(), layout_of(items), observed.shares, observed.p)
+        return losses.sum() / len(batch)
 
-    for parameter, *parts in zip(parameters, *in_fitting_batches(gradients, batch), strict=True):
-        parameter.grad = sum(parts[1:], parts[0]).contiguous()
-    optimiser.step()
+    descend(optimiser, loss, batch)
 
 
 def _key_first(item: Item) -> list[Option]:

@@ -63,7 +63,7 @@ class _Climb:
         second = self._climbing_step(first)
         change = second.start - first.start
         bend = second.end - second.start - change
-        length = min(np.linalg.norm(change) / max(np.linalg.norm(bend), 1e-12), self.longest_leap)
+        length = min(float(np.linalg.norm(change) / (np.linalg.norm(bend) + 1e-12)), self.longest_leap)
         if second.is_settled or length < 1.3:
             return second
         leap = self.step(self._within_bounds(first.start + 2 * length * change + length**2 * bend))

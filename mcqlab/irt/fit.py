@@ -109,7 +109,7 @@ def _without_each(p: Floats, outside: Floats) -> Iterator[Floats]:
         yield from _without_each(half, totals)
 
 
-def _merge_sparse_cells(people: np.ndarray, right: Floats, expected: Floats) -> Floats:
+def _merge_sparse_cells(people: np.ndarray, right: np.ndarray, expected: Floats) -> Floats:
     """Join neighbouring totals until each cell expects at least one right and one wrong answer."""
     cells: list[Floats] = []
     current = np.zeros(3)

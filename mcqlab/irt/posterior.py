@@ -48,7 +48,9 @@ class Sample:
 
     def __init__(self, scores: Matrix, groups: Ints | None = None) -> None:
         self.people, self.items = scores.people, scores.items
-        self.dtype = np.float64 if scores.people * scores.items <= _FLOAT64_CELLS else np.float32
+        self.dtype: type[np.floating[Any]] = (
+            np.float64 if scores.people * scores.items <= _FLOAT64_CELLS else np.float32
+        )
         self.groups = np.zeros(scores.people, np.intp) if groups is None else groups
         self.group_sizes = np.bincount(self.groups)
         self.blocks = [

@@ -9,6 +9,7 @@ from mcqlab.project import annotating
 from mcqlab.project.administrations import RESPONSE_TOPICS, current_analysis
 from mcqlab.project.database import Project, derived
 from mcqlab.project.decisions import KEY_TOPICS, keyed_bank
+from mcqlab.project.levelling import LEVEL_TOPICS, current_levels
 
 ITEM_TOPICS = (*KEY_TOPICS, *annotating.ANNOTATION_TOPICS)
 BANK_TOPICS = (*ITEM_TOPICS, *RESPONSE_TOPICS)
@@ -26,9 +27,12 @@ def current_bank(project: Project) -> Bank:
     return with_observations(own_bank(project), analysis) if analysis else own_bank(project)
 
 
-@derived(*ITEM_TOPICS)
+@derived(*ITEM_TOPICS, *LEVEL_TOPICS)
 def bank_table(project: Project) -> pd.DataFrame:
-    return own_bank(project).to_frame()
+    table = own_bank(project).to_frame()
+    if (levels := current_levels(project)) is None:
+        return table
+    return levels.merge(table.drop(columns="predicted_level", errors="ignore"), on="item_id")
 
 
 @derived(*ITEM_TOPICS)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mcqlab.difficulty import SHIPPED_CHECKPOINT, ModelFacts, read_facts
@@ -67,9 +68,9 @@ def difficulty_checkpoint(project: Project, model: str | None) -> "Checkpoint":
 
 
 @cache
-def shipped_difficulty_id() -> str:
+def shipped_id(folder: Path) -> str:
     """It changes with the shipped model, so that an upgrade never shows an older one's predictions."""
-    return _identify({CONFIG: (SHIPPED_CHECKPOINT / CONFIG).read_bytes()})
+    return _identify({CONFIG: (folder / CONFIG).read_bytes()})
 
 
 def _identify(files: Mapping[str, bytes]) -> str:

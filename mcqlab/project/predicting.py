@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from mcqlab.bank import Bank, Item, digest
-from mcqlab.difficulty import ROUTES, ItemPrediction, Predictions
+from mcqlab.difficulty import ROUTES, SHIPPED_CHECKPOINT, ItemPrediction, Predictions
 from mcqlab.difficulty.facts import KIND
 from mcqlab.errors import InputError
 from mcqlab.progress import Progress, portion, steps
@@ -29,7 +29,7 @@ def run_prediction(project: Project, progress: Progress) -> str:
     from mcqlab.difficulty.prediction import predict
 
     bank, model = own_bank(project), models.chosen_model(project, KIND)
-    key = model or models.shipped_difficulty_id()
+    key = model or models.shipped_id(SHIPPED_CHECKPOINT)
     saved = {inputs for (inputs,) in project.rows("SELECT inputs FROM predictions WHERE model = ?", key)}
     missing = tuple(item for item in bank if _inputs(item) not in saved)
     if not missing:
@@ -51,7 +51,7 @@ def current_predictions(project: Project) -> Predictions | None:
     """Those that hold for the items as they now stand, under the chosen model."""
     bank, model = current_bank(project), models.chosen_model(project, KIND)
     query = "SELECT inputs, data FROM predictions WHERE model = ?"
-    if not (saved := dict(project.rows(query, model or models.shipped_difficulty_id()))):
+    if not (saved := dict(project.rows(query, model or models.shipped_id(SHIPPED_CHECKPOINT)))):
         return None
     by_id = {item.item_id: from_json(ItemPrediction, data) for item in bank if (data := saved.get(_inputs(item)))}
     predicted = Bank(tuple(item for item in bank if item.item_id in by_id), bank.name)

@@ -12,6 +12,7 @@ from mcqlab.project import administrations, decisions
 from mcqlab.project.administrations import current_analysis
 from mcqlab.project.banks import current_bank, own_bank
 from mcqlab.project.database import Project, derived
+from mcqlab.project.levelling import current_levels
 from mcqlab.project.predicting import PREDICTION_TOPICS, current_predictions
 from mcqlab.report import Findings
 from mcqlab.review import Thresholds, flag
@@ -49,7 +50,7 @@ def current_estimates(project: Project) -> Estimates | str:
         return error.message
 
 
-@derived(*PREDICTION_TOPICS, "thresholds", "decisions", "cut")
+@derived(*PREDICTION_TOPICS, "thresholds", "decisions", "cut", "levels")
 def current_findings(project: Project) -> Findings:
     decided = decisions.by_subject(project)
     return Findings(
@@ -62,6 +63,7 @@ def current_findings(project: Project) -> Findings:
         estimates=_estimates(project),
         decisions={item_id: decided[subject] for item_id, subject in _subjects(project).items() if subject in decided},
         cut=cut_score(project),
+        levels=current_levels(project),
     )
 
 

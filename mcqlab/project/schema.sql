@@ -44,6 +44,3 @@ CREATE TABLE decisions (id INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT N
 
 -- By an item's fingerprint, as float16.
 CREATE TABLE embeddings (fingerprint TEXT PRIMARY KEY, vector BLOB NOT NULL);
-
--- `results` is JSON, with a string of 0, 1 and - for each model.
-CREATE TABLE benchmarks (name TEXT PRIMARY KEY, results TEXT NOT NULL, calibration TEXT NOT NULL);

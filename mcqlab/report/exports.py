@@ -23,6 +23,7 @@ def bank_with_results(findings: Findings) -> pd.DataFrame:
     analysis, estimates = findings.analysis, findings.estimates
     table = findings.bank.to_frame() if len(findings.bank) or not analysis else analysis.items[["item_id", "key"]]
     table = findings.predictions.beside(table) if findings.predictions else table
+    table = table if findings.levels is None else _beside(table, findings.levels)
     if analysis:
         observed = analysis.items.set_index("item_id")[_OBSERVED].round(4).assign(scale=f"{analysis.scale}, D = 1")
         table = _beside(table, observed.add_prefix("observed_").reset_index())

@@ -26,6 +26,7 @@ class Findings:
     estimates: Estimates | None = None
     decisions: Mapping[str, Sequence[Decision]] = field(default_factory=dict)
     cut: float | None = None
+    levels: pd.DataFrame | None = None
 
     @property
     def item_ids(self) -> list[str]:

@@ -34,7 +34,7 @@ def _infer_shown(answered: np.ndarray) -> tuple[np.ndarray, str]:
     firsts, of_person, sizes = patterns(Matrix(answered))
     forms = _common_forms(answered[firsts], sizes)
     fits = np.array([~answered[firsts][:, ~form].any(1) for form in forms]).reshape(len(forms), len(firsts))
-    is_placed = fits.any(0)
+    is_placed = np.asarray(fits.any(0))
     if len(forms) > 1 and sizes[is_placed].sum() >= 0.95 * len(answered):
         smallest = np.where(fits, forms.sum(1)[:, None], np.inf).argmin(0)
         shown = np.where(is_placed[:, None], forms[smallest], answered[firsts])

@@ -55,9 +55,9 @@ def code_answers(grid: Grid, keyed: Sequence[Keyed], answer_format: AnswerFormat
         read = [labels.scored_labels(column.counts) for column in keyed]
     else:
         _require_keys(grid.name, totals, keyed)
-        answer_format = answer_format or _choose_format(grid.name, totals, keyed)
-        read = [_labels_of(column, answer_format) for column in keyed]
-    strays = _check(grid, keyed, read, is_scored, answer_format)
+        usual = answer_format or _choose_format(grid.name, keyed)
+        read = [_labels_of(column, answer_format or _own_format(column, usual)) for column in keyed]
+    strays = _check(grid, keyed, read, is_scored)
     items = tuple(
         ItemAnswers(
             column.item_id,
@@ -74,13 +74,17 @@ def code_answers(grid: Grid, keyed: Sequence[Keyed], answer_format: AnswerFormat
 
 
 def _is_scored(totals: Counter[str], keyed: Sequence[Keyed]) -> bool:
-    """Cells of 0 and 1, or true and false, are scores unless the key or the options use those very words."""
+    """Cells of 0 and 1, or true and false, are scores unless the options or the key may use those very words."""
     if sum(count for text, count in totals.items() if labels.score_of(text)) < 0.9 * totals.total():
         return False
-    if all(labels.score_of(text) != "0" for text in totals) and any(column.key or column.item for column in keyed):
-        return False
-    keys = [column.key or (column.item.keys[0].text if column.item else "") for column in keyed]
-    return not (all(map(labels.score_of, keys)) and "0" in map(labels.score_of, keys))
+    in_digits = any(char.isdigit() for char in totals.most_common(1)[0][0])
+    if items := [column.item for column in keyed if column.item]:
+        texts = [option.text for item in items for option in item.options]
+        are_the_options = all(labels.score_of(text) and text.isdigit() == in_digits for text in texts)
+        return not are_the_options and any(labels.score_of(text) == "0" for text in totals)
+    keys = {labels.score_of(column.key) for column in keyed if column.key}
+    has_wrong = any(labels.score_of(text) == "0" for text in totals)
+    return keys <= {"1"} or (in_digits and has_wrong and None in keys)
 
 
 def _require_keys(name: str, totals: Counter[str], keyed: Sequence[Keyed]) -> None:
@@ -95,14 +99,9 @@ def _require_keys(name: str, totals: Counter[str], keyed: Sequence[Keyed]) -> No
     )
 
 
-def _choose_format(name: str, totals: Counter[str], keyed: Sequence[Keyed]) -> AnswerFormat:
-    if not (banked := [column for column in keyed if column.item]):
-        kinds: Counter[AnswerFormat] = Counter()
-        for text, count in totals.items():
-            label = labels.simple_label(text)
-            kinds["text" if not label else "number" if label.isdigit() else "letter"] += count
-        kind, count = kinds.most_common(1)[0]
-        return kind if count >= 0.8 * totals.total() else "text"
+def _choose_format(name: str, keyed: Sequence[Keyed]) -> AnswerFormat:
+    """How answers name the bank's options. Numbers can be places or texts, so the whole file decides."""
+    banked = [column for column in keyed if column.item]
     formats: tuple[AnswerFormat, ...] = ("letter", "number", "text")
     readings = {kind: [_labels_of(column, kind).of_text for column in banked] for kind in formats}
     explained = {
@@ -119,15 +118,29 @@ def _choose_format(name: str, totals: Counter[str], keyed: Sequence[Keyed]) -> A
     return best
 
 
+def _own_format(column: Keyed, usual: AnswerFormat) -> AnswerFormat:
+    """A true-or-false item may be answered in words on a test that is otherwise answered in letters."""
+    answered = {text: count for text, count in column.counts.items() if not labels.is_blank(text)}
+    if column.item:
+        if usual != "text" and not any(_labels_of(column, usual).of_text[text] for text in answered):
+            return "text" if any(_labels_of(column, "text").of_text.values()) else usual
+        return usual
+    kinds: Counter[AnswerFormat] = Counter()
+    for text, count in (answered or {column.key or "": 1}).items():
+        label = labels.simple_label(text)
+        kinds["text" if not label else "number" if label.isdigit() else "letter"] += count
+    kind, count = kinds.most_common(1)[0]
+    is_two_way = bool(answered) and all(map(labels.two_way, answered)) and not set(answered) <= {"F", "f"}
+    return kind if count >= 0.8 * kinds.total() and not is_two_way else "text"
+
+
 def _labels_of(column: Keyed, answer_format: AnswerFormat) -> Labels:
     if column.item:
         return labels.bank_labels(column.counts, column.item, answer_format, column.key)
     return labels.keyed_labels(column.counts, column.key or "", answer_format)
 
 
-def _check(
-    grid: Grid, keyed: Sequence[Keyed], read: Sequence[Labels], is_scored: bool, answer_format: AnswerFormat | None
-) -> Counter[str]:
+def _check(grid: Grid, keyed: Sequence[Keyed], read: Sequence[Labels], is_scored: bool) -> Counter[str]:
     """Refuse what cannot be right, and count the odd stray mark."""
     strays: Counter[str] = Counter()
     for position, (column, each) in enumerate(zip(keyed, read, strict=True)):
@@ -139,7 +152,7 @@ def _check(
             text: column.counts[text] for text, label in each.of_text.items() if label is None and column.counts[text]
         }
         is_common = sum(odd.values()) > max(1, _MOST_UNREADABLE * sum(column.counts.values()))
-        if odd and (is_scored or is_common or (answer_format == "number" and any(map(labels.is_fraction, odd)))):
+        if odd and (is_scored or is_common or any(map(labels.is_fraction, odd))):
             text = max(odd, key=odd.__getitem__)
             place = f"{grid.name}, {'in the answers from ' * grid.is_long}row {grid.row_of(position, text)}"
             cause = "is neither right nor wrong" if is_scored else "is none of its options"

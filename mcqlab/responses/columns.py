@@ -15,22 +15,22 @@ _PERSON = re.compile(
 )
 _PRIVATE = re.compile(
     r"(?:(?:first|last|full|given|family|sur|middle|user|student|candidate|teacher|fore)?name|nom|prénom|vorname|"
-    r"nachname|nombre|apellidos?|teacher|instructor|(?:student|user)?e?mail(?:address)?|phone(?:number)?|"
+    r"nachname|nombre|apellidos?|teacher|instructor|tutor|proctor|examiner|marker|(?:student|user)?e?mail(?:address)?|phone(?:number)?|"
     r"(?:ip)?address|dateofbirth|birthdate|dob)"
 )
 _GROUP = re.compile(
-    r"group|gender|sex|ethnicity|race|language|region|country|school|class|section|grade|year|cohort|site|age|ell|sen"
+    r"group|gender|sex|(?:fe)?male|treatment|condition|ethnicity|race|language|region|country|school|class|section|grade|year|cohort|site|age|ell|sen"
 )
 _OTHER = re.compile(
-    r"(?:total|raw|sum|final)?(?:score|points|marks?)|total|sum|percent(?:age)?|rank|theta|date|time(?:stamp|taken)?|"
+    r"(?:total|raw|sum|final)?(?:score|points|marks?)|total.*|grade\d+|(?:num|number|n)correct|pass(?:ed)?|result|sum|"
+    r"percent(?:age)?|rank|theta|date|time(?:stamp|taken)?|"
     r"duration|started(?:on)?|completed|submitted|state|status|attempt|weight|remarks?|comments?|notes?"
 )
 _FORM = re.compile(r"(?:test)?(?:form|booklet|version)(?:id)?")
 ITEM = re.compile(r"(?:item|question)(?:id|no|number|code)?|qid")
 # In order of preference: a raw answer says more than its score.
-_ANSWER = (
-    "response answer studentanswer studentresponse choice selected selectedoption resp score correct iscorrect".split()
-)
+_ANSWER = """response studentanswer studentresponse choice selected selectedoption resp answer score correct
+iscorrect""".split()
 _NUMBERED = re.compile(r"(?:item|question|q|i|v|x)?0*(\d+)")
 _MOST_GROUPS = 12
 MOST_ANSWERS = 250
@@ -98,12 +98,7 @@ def person_ids(cells: pd.Series | None, header: str | None, count: int) -> pd.Se
     """The file's ids, unless they look like names or addresses; then each person's position."""
     if cells is not None and header is not None and _PERSON.fullmatch(header_key(header)):
         ids = cells.astype(str).str.strip()
-        filled = ids[ids != ""]
-        if (
-            not filled.str.contains("@", regex=False).any()
-            and filled.str.contains(r"\d").all()
-            and len(filled) == count
-        ):
+        if _are_codes(ids):
             return ids.reset_index(drop=True)
     return pd.Series(np.arange(1, count + 1).astype(str))
 
@@ -123,7 +118,20 @@ def could_be_group(header: str, cells: pd.Series) -> bool:
     key, values = header_key(header), cells.cat.categories
     is_excluded = any(pattern.fullmatch(key) for pattern in (_PERSON, _PRIVATE, _OTHER)) or "name" in key
     most = _MOST_GROUPS if _GROUP.fullmatch(key) else min(_MOST_GROUPS, len(cells) // 10)
-    return 2 <= len(values) <= most and not is_excluded and not _has_addresses(values)
+    may_be_names = not _GROUP.fullmatch(key) and any(re.search(r"[A-Z]\w*\.? [A-Z]\w", value) for value in values)
+    return 2 <= len(values) <= most and not (is_excluded or may_be_names) and not _has_addresses(values)
+
+
+def _are_codes(ids: pd.Series) -> bool:
+    """Codes such as s0001 or 7f3a share their words, if they have any; 'ann.lee2' and 'Ann Lee (1001)' do not."""
+    sample = ids[:: max(1, len(ids) // 2000)]
+    words = sample.str.findall(r"[^\W\d_]{3,}").explode().dropna().str.lower()
+    rare = words[~words.str.fullmatch("[a-f]+")].value_counts() < max(2, len(sample) / 10) if len(words) else words
+    return bool(ids.str.contains(r"\d").all() and not ids.str.contains("@", regex=False).any() and not rare.any())
+
+
+def is_identity(header: str) -> bool:
+    return any(pattern.fullmatch(header_key(header)) for pattern in (_PERSON, _PRIVATE))
 
 
 def _fold(cell: str) -> str:

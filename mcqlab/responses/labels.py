@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mcqlab.bank import LETTERS, Item, read_as, squash
+from mcqlab.bank.keys import two_way as two_way
 from mcqlab.tables import clean_text, parse_number
 
 AnswerFormat = Literal["letter", "number", "text"]
@@ -114,8 +115,7 @@ def _gaps(seen: set[str]) -> set[str]:
     ends = (
         (run, max((run.index(label) for label in seen if len(label) == 1 and label in run), default=0)) for run in runs
     )
-    # T and F, or Y and N, are no part of a run from A.
-    return set() if seen & set("TYN") else {label for run, end in ends for label in run[:end]}
+    return {label for run, end in ends for label in run[:end]}
 
 
 def _text_labels(counts: Mapping[str, int], key: str) -> Labels:
@@ -123,11 +123,15 @@ def _text_labels(counts: Mapping[str, int], key: str) -> Labels:
 
     def option_of(text: str) -> str:
         text = squash(clean_text(text))
-        # In short texts case carries meaning, as in Co and CO.
-        return spellings.setdefault(text.casefold() if len(text) > 3 else text, text)
+        # In a two-letter symbol case carries meaning, as in Co and CO.
+        folded = text if len(text) == 2 and text.isalpha() else re.sub(r"(?<=\d)[.,]0+$", "", text.casefold())
+        return spellings.setdefault(two_way(text) or folded, text)
 
     of_text = {text: option_of(text) for text in sorted(counts, key=lambda text: -counts[text])}
-    whole, parts = option_of(key), tuple(map(option_of, _EITHER.split(key)))
-    keys = (whole,) if whole in of_text.values() else parts
+    answers, whole = set(of_text.values()), option_of(key)
+    keys = (whole,) if whole in answers else tuple(map(option_of, _EITHER.split(key)))
+    if not answers & set(keys) and simple_label(keys[0]) and not two_way(keys[0]):
+        # A letter cannot say which text is right.
+        keys = ()
     of_text = {text: "" if is_blank(text) and label not in keys else label for text, label in of_text.items()}
     return Labels(of_text, tuple(sorted({*of_text.values(), *keys} - {""})), keys)

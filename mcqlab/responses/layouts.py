@@ -11,8 +11,8 @@ from mcqlab.matrix import Ints, Matrix
 from mcqlab.responses import columns
 from mcqlab.tables import Table, clean_text, header_key, listing
 
-_KEY_ROWS = {"key", "answerkey", "keys", "correctanswer", "correctanswers", "correct", "answers"}
-_SUMMARY_ROWS = {"total", "totals", "sum", "mean", "average"}
+_KEY_ROWS = {"key", "keys", "answerkey", "masterkey", "master", "correctanswer", "correctanswers", "correct", "answers"}
+_SUMMARY_ROWS = {"total", "totals", "sum", "mean", "average", "pointspossible", "max", "maxpoints", "maximum", "pvalue"}
 _KEY_COLUMNS = ("key", "correctanswer", "answerkey")
 
 
@@ -59,7 +59,9 @@ def _from_wide(table: Table, known: Collection[str], group: str | None) -> Grid:
     ]:
         raise InputError(f"{table.name} has two columns named '{repeated[0].split(' (repeat')[0]}'.")
     labels = [h for h in frame if h == group or (h not in named and columns.is_about_people(h))]
-    marked = labels or [header for header in frame.columns[:1] if header not in named]
+    marked = [header for header in labels if columns.is_identity(header)] or [
+        header for header in frame.columns[:1] if header not in named
+    ]
     is_key, is_summary = (_rows_named(frame[marked], names) for names in (_KEY_ROWS, _SUMMARY_ROWS))
     key_rows = frame[is_key]
     frame = _without_rows(frame, is_key | is_summary | _repeats_header(frame) | _is_empty(frame))
@@ -67,6 +69,10 @@ def _from_wide(table: Table, known: Collection[str], group: str | None) -> Grid:
         raise InputError(f"{table.name} holds no test takers.")
     items = [h for h in frame if h not in labels and (h in named or columns.could_be_answers(frame[h]))]
     items = [header for header in items if not (header.startswith("column ") and header not in named)]
+    numbered = [header for header in items if header in named or any(char.isdigit() for char in header)]
+    # Among Q1, Q2 and Q3, a column called "Retake" is about the person.
+    others = [header for header in items if header not in numbered] if len(numbered) > max(2, 0.7 * len(items)) else []
+    items = [header for header in items if header not in others]
     if not items:
         raise InputError(f"{table.name} has no columns of answers. Its columns are: {listing(frame.columns, 12)}.")
     texts = [_texts(table.name, header, frame[header]) for header in items]
@@ -75,6 +81,7 @@ def _from_wide(table: Table, known: Collection[str], group: str | None) -> Grid:
         cells[:, position] = frame[header].cat.codes.to_numpy(np.int16) + 1
     keys = {header: _only_key(table.name, header, key_rows[header]) for header in items if len(key_rows)}
     notes = [f"Row {listing(table.frame.index[is_summary])} is a total, not a test taker."] * bool(is_summary.any())
+    notes += [f"Not taken for items: {listing(others)}."] * bool(others)
     about = frame.drop(columns=items)
     return Grid(table.name, items, texts, Matrix(cells), about, keys, notes=[*table.notes, *notes])
 
@@ -157,16 +164,18 @@ def _trimmed(cells: pd.Series) -> pd.Series:
 
 
 def _rows_named(frame: pd.DataFrame, names: Collection[str]) -> np.ndarray:
-    found = np.zeros(len(frame), bool)
+    """Rows with such a word and no other identity, so that a student called Key stays a student."""
+    is_named, is_person = np.zeros((2, len(frame)), bool)
     for _, cells in frame.items():
         values = cells.cat.categories
-        words = values[~values.str.contains(r"\d")]
-        found |= cells.isin([word for word in words if header_key(word) in names]).to_numpy()
-    return found
+        words = [word for word in values[~values.str.contains(r"\d")] if header_key(word) in names]
+        is_named |= cells.isin(words).to_numpy()
+        is_person |= ~cells.isin([*words, "", "0", "-"]).to_numpy()
+    return np.asarray(is_named & ~is_person)
 
 
 def _repeats_header(frame: pd.DataFrame) -> np.ndarray:
-    return np.logical_and.reduce([(frame[header] == header).to_numpy() for header in frame.columns[:3]])
+    return np.asarray(np.all([frame[header] == header for header in frame.columns[:3]], axis=0))
 
 
 def _is_empty(frame: pd.DataFrame) -> np.ndarray:

@@ -55,6 +55,13 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
             (staging / name).replace(folder / name)
 
 
+def write_checkpoint(folder: Path, files: Mapping[str, bytes], weights: str) -> None:
+    """A checkpoint has a README.md, which must not replace that of a folder with another purpose."""
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / weights).exists():
+        raise InputError(f"{folder} holds other files. Save the checkpoint in a new or empty folder.")
+    write_folder(folder, files)
+
+
 @contextmanager
 def _staging(folder: Path) -> Iterator[Path]:
     try:

@@ -14,7 +14,7 @@ def job_button(
 ) -> None:
     job = last_job(project, kind)
     if job and job.is_active:
-        _follow(project, kind)
+        follow(project, kind)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button(label, type="primary" if primary else "secondary", key=f"start-{kind}", disabled=disabled):
@@ -29,7 +29,7 @@ def job_button(
 
 
 @st.fragment(run_every=0.5)
-def _follow(project: Project, kind: str) -> None:
+def follow(project: Project, kind: str) -> None:
     job = last_job(project, kind)
     if not (job and job.is_active):
         st.rerun()

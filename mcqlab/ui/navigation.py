@@ -14,6 +14,10 @@ _PAGES = {
         ("pretest", "Pretest", "event_upcoming"),
     ),
     "Better predictions": (("annotate", "Annotate", "edit_note"), ("models", "Models", "model_training")),
+    "More views": (
+        ("attention", "Attention", "grid_on"),
+        ("benchmarks", "LLM benchmarks", "leaderboard"),
+    ),
 }
 
 

@@ -1,0 +1,26 @@
+"""Benchmark calibrations kept in a project, beside the shipped ones."""
+
+from dataclasses import replace
+
+from mcqlab.benchmarks import Benchmark, Engine, Results, calibrate_benchmark
+from mcqlab.benchmarks.calibration import KIND
+from mcqlab.benchmarks.files import benchmark_files, from_files
+from mcqlab.progress import Progress
+from mcqlab.project import models
+from mcqlab.project.database import Project, derived
+
+
+def run_benchmark(project: Project, results: Results, engine: Engine, progress: Progress) -> str:
+    benchmark = calibrate_benchmark(results, engine, progress=progress)
+    models.add_model(project, KIND, f"{results.name} ({engine})", benchmark_files(benchmark, derived=False))
+    return f"Calibrated {len(benchmark.models):,} models on {len(benchmark.items):,} items."
+
+
+@derived("models")
+def own_benchmarks(project: Project) -> dict[str, Benchmark]:
+    """By id, each under its name in the project."""
+    found = {}
+    for model, name in models.list_models(project, KIND).items():
+        benchmark = from_files(models.model_files(project, model))
+        found[model] = replace(benchmark, summary=replace(benchmark.summary, name=name))
+    return found

@@ -1,0 +1,103 @@
+"""INDRA in a project: its models, the bank's predicted levels, and one item's attention."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from mcqlab.bank import Item, digest
+from mcqlab.indra import SHIPPED_CHECKPOINT, IndraFacts, IndraSettings
+from mcqlab.indra.facts import FORMAT_VERSION, KIND
+from mcqlab.indra.results import Explanation
+from mcqlab.progress import Progress
+from mcqlab.project import models
+from mcqlab.project.database import Project, derived
+from mcqlab.project.decisions import KEY_TOPICS, keyed_bank
+from mcqlab.records import from_json, read_config
+from mcqlab.tables import Upload
+from mcqlab.tables.archive import unzip
+
+if TYPE_CHECKING:
+    from mcqlab.indra.checkpoint import LevelModel
+
+LEVEL_TOPICS = (*KEY_TOPICS, "models", "levels")
+
+
+@derived("models")
+def level_facts(project: Project) -> IndraFacts:
+    if model := models.chosen_model(project, KIND):
+        return from_json(IndraFacts, models.model_config(project, model))
+    return read_config(SHIPPED_CHECKPOINT, IndraFacts, KIND, FORMAT_VERSION)
+
+
+def level_model(project: Project | None) -> "LevelModel":
+    from mcqlab.indra.checkpoint import shipped_model
+
+    model = models.chosen_model(project, KIND) if project else None
+    return _own_model(project, model) if project and model else shipped_model()
+
+
+def explain_item(project: Project | None, item: Item) -> Explanation:
+    from mcqlab.indra.attention import explain
+
+    return explain(level_model(project), item)
+
+
+def word_removal(project: Project | None, item: Item) -> np.ndarray:
+    from mcqlab.indra.attention import removal_effects
+
+    return removal_effects(level_model(project), item)
+
+
+def model_key(project: Project | None) -> str:
+    return (models.chosen_model(project, KIND) if project else None) or models.shipped_id(SHIPPED_CHECKPOINT)
+
+
+def run_levels(project: Project, progress: Progress) -> str:
+    progress(0, "Loading the model")
+    from mcqlab.indra.attention import attend
+
+    bank, key = keyed_bank(project), model_key(project)
+    levels = attend(bank, level_model(project), progress=progress).items["predicted_level"]
+    with project.write("levels") as db:
+        db.executemany(
+            "REPLACE INTO predictions VALUES (?, ?, ?)",
+            [(key, _inputs(item), level) for item, level in zip(bank, levels, strict=True)],
+        )
+    return f"Gave {(levels != '').sum():,} of {len(bank):,} items a level. They are in the Bank page's table."
+
+
+@derived(*LEVEL_TOPICS)
+def current_levels(project: Project) -> pd.DataFrame | None:
+    """`item_id` and `predicted_level`, for the items as they now stand."""
+    if not (saved := dict(project.rows("SELECT inputs, data FROM predictions WHERE model = ?", model_key(project)))):
+        return None
+    return pd.DataFrame(
+        {"item_id": item.item_id, "predicted_level": saved.get(_inputs(item), "")} for item in keyed_bank(project)
+    )
+
+
+def run_level_training(project: Project, settings: IndraSettings, progress: Progress) -> str:
+    progress(0, "Loading the encoder")
+    from mcqlab.indra.training import train_levels
+
+    bank = keyed_bank(project)
+    models.add_model(project, KIND, f"Trained on {bank.name}", train_levels(bank, settings, progress=progress).files())
+    return "Trained. The Attention page now uses this model."
+
+
+def load_level_model(project: Project, file: Upload) -> None:
+    from mcqlab.indra.checkpoint import FILES, LevelModel
+
+    models.add_model(project, KIND, file.name, LevelModel.from_files(unzip(file, FILES)).files())
+
+
+@derived(keep=1)
+def _own_model(project: Project, model: str) -> "LevelModel":
+    from mcqlab.indra.checkpoint import LevelModel
+
+    return LevelModel.from_files(models.model_files(project, model))
+
+
+def _inputs(item: Item) -> str:
+    return digest([item.passage, item.stem, [(option.text, option.is_key) for option in item.options]])

@@ -1,0 +1,115 @@
+"""One item's level, its shaded text and its attention."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from mcqlab.bank import LETTERS, Bank, Item, Option
+from mcqlab.charts.attention import attention_heatmap, shaded_text
+from mcqlab.indra import LEVELS
+from mcqlab.indra.results import Explanation
+from mcqlab.project import Project, levelling
+from mcqlab.tables import clean_text
+from mcqlab.ui import items, messages
+
+_Result = TypeVar("_Result")
+_QUICK_REMOVAL_WORDS = 45
+
+
+def pick_item(bank: Bank) -> Item | None:
+    if not st.toggle("Type an item instead"):
+        return bank[items.item_picker(bank, list(bank.by_id), "attention")]
+    with st.form("typed-item"):
+        left, right = st.columns(2)
+        stem = clean_text(left.text_area("Stem"))
+        texts = [
+            text
+            for line in right.text_area("Options, one to a line, the key first").splitlines()
+            if (text := clean_text(line))
+        ]
+        st.form_submit_button("Show")
+    if not stem or not 2 <= len(texts) <= len(LETTERS):
+        st.caption("Give a stem and 2 to 10 options.")
+        return None
+    return Item("The typed item", stem, tuple(Option(LETTERS[n], text, n == 0) for n, text in enumerate(texts)))
+
+
+def item_attention(project: Project, item: Item) -> None:
+    with st.spinner("Reading the item. The first time downloads an encoder of 470 MB."):
+        explanation = _kept(levelling.explain_item, project, item)
+    _level(project, explanation.item)
+    words = explanation.words
+    shadings = (
+        ("Discrimination a", "How strongly a word's match with others counts; 1 is average.", words["a"], 1.0),
+        ("Difficulty b", "A high b means less attention. It is not an IRT difficulty.", words["b"], 0.0),
+        (
+            "Attention received",
+            "Times an even share. Attention is no explanation by itself.",
+            words["attention"] * len(words),
+            1.0,
+        ),
+    )
+    cells = [*st.columns(2, border=True), *st.columns(2, border=True)]
+    for cell, (title, meaning, values, centre) in zip(cells, shadings, strict=False):
+        cell.markdown(f"**{title}**  \n:gray[{meaning}]")
+        cell.html(shaded_text(explanation, item, values, centre))
+    _heatmap(explanation)
+    with cells[-1]:
+        _removal(project, item, explanation)
+
+
+def _level(project: Project, row: dict[str, Any]) -> None:
+    lines = [levelling.level_facts(project).describe(row["script"])]
+    left, right = st.columns([1, 3])
+    left.metric("Predicted level", row["predicted_level"] or "Withheld")
+    if row["predicted_level"]:
+        left.caption(" · ".join(f"{level} {row[f'p_{level.lower()}']:.0%}" for level in LEVELS))
+        lines.append(
+            "The percentages are calibrated. The level weighs all three equally, so it need not be the likeliest."
+        )
+    lines += ["The text was too long, so its start was cut. The options are whole."] * row["is_cut"]
+    with right:
+        messages.cautions(lines)
+
+
+def _removal(project: Project, item: Item, explanation: Explanation) -> None:
+    st.markdown(
+        "**Effect of each word**  \n:gray[What it adds to P(Hard) − P(Easy), in points, against leaving it out.]"
+    )
+    if not explanation.item["predicted_level"]:
+        st.caption("There is no prediction to explain.")
+    elif len(explanation.words) <= _QUICK_REMOVAL_WORDS or st.toggle(
+        "Work it out (a long item takes a while)", key=f"removal-{item.item_id}"
+    ):
+        with st.spinner("Leaving out each word in turn"):
+            st.html(
+                shaded_text(explanation, item, 100 * _kept(levelling.word_removal, project, item), 0.0, least_reach=1.0)
+            )
+
+
+def _heatmap(explanation: Explanation) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    entropies, words = explanation.entropies, explanation.words
+    with left:
+        step = st.slider("Refinement step", 0, len(entropies) - 1, len(entropies) - 1) if len(entropies) > 1 else 0
+        st.plotly_chart(attention_heatmap(explanation, step))
+    with right:
+        st.markdown("**Entropy at each step** (lower is more focused)")
+        st.dataframe(pd.DataFrame([entropies], ["Bits"]).add_prefix("Step ").round(3))
+        st.markdown("**Mean a and b, and total attention, by part**")
+        st.dataframe(explanation.by_part.astype(float).round(2))
+        word = st.selectbox(
+            "Neighbours in the word graph of", words.index, format_func=lambda n: f"{n + 1}. {words['token'][n]}"
+        )
+        st.dataframe(explanation.neighbours(word).round(2), hide_index=True)
+
+
+def _kept(compute: Callable[[Project, Item], _Result], project: Project, item: Item) -> _Result:
+    """The last result of each kind, so that moving the slider runs no model."""
+    key = (levelling.model_key(project), item)
+    if st.session_state.get(compute.__name__, (None,))[0] != key:
+        st.session_state[compute.__name__] = (key, compute(project, item))
+    result: _Result = st.session_state[compute.__name__][1]
+    return result
