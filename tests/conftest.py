@@ -1,4 +1,3 @@
-import string
 from pathlib import Path
 
 import pytest
@@ -7,7 +6,6 @@ from llm_server import ChatServer
 
 from mcqlab.bank import EXAMPLE_BANK, read_bank
 from mcqlab.cli import main
-from mcqlab.encoders import EncoderName
 from mcqlab.project import create_project
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -57,19 +55,11 @@ def cli(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def random_encoder(tmp_path_factory):
     """Save a randomly initialised encoder with a vocabulary of single characters, and return its name."""
-    import torch
-    import transformers
+    from gpu_speed import save_random_encoder
 
     def build(kind="Bert", **shape):
-        folder = tmp_path_factory.mktemp(kind)
-        characters = string.ascii_lowercase + string.digits + string.punctuation
-        tokens = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", *characters, *(f"##{char}" for char in characters)]
-        transformers.BertTokenizer(vocab={token: index for index, token in enumerate(tokens)}).save_pretrained(folder)
         tiny = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-        config = getattr(transformers, f"{kind}Config")(vocab_size=len(tokens), pad_token_id=1, **(tiny | shape))
-        torch.manual_seed(0)
-        transformers.AutoModel.from_config(config).save_pretrained(folder)
-        return EncoderName(str(folder))
+        return save_random_encoder(tmp_path_factory.mktemp(kind), kind, **(tiny | shape))
 
     return build
 

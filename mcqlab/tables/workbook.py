@@ -2,8 +2,11 @@
 
 import datetime
 import io
+import re
 import zipfile
+import zlib
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
@@ -12,6 +15,8 @@ from mcqlab.errors import InputError
 from mcqlab.tables.table import listing
 
 MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_CELLS = 50_000_000
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*><')
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -32,7 +37,7 @@ def read_sheets(name: str, data: bytes) -> list[Sheet]:
             _refuse_oversized(name, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [_as_text(book.get_sheet_by_name(sheet, load_merged_cells=False)) for sheet in book.sheet_names]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(f"{name} is damaged, has a password, or is not a workbook. Save it as CSV or xlsx.") from error
 
 
@@ -40,6 +45,24 @@ def _refuse_oversized(name: str, data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB. Save it as CSV.")
+        sheets = (member for member in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member))
+        if any(_cells_spanned(archive.read(member)) > MAX_CELLS for member in sheets):
+            raise InputError(
+                f"{name} has a sheet that spans over {MAX_CELLS:,} cells. Clear any far-off cells, or save it as CSV."
+            )
+
+
+def _cells_spanned(sheet: bytes) -> int:
+    """The reader lays out the whole rectangle, so one stray far-off cell could take all memory."""
+    rows = columns = 0
+    for cell in _FILLED_CELL.finditer(sheet):
+        rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+    return rows * columns
+
+
+@cache
+def _column_number(letters: bytes) -> int:
+    return sum(26**place * (letter - 64) for place, letter in enumerate(reversed(letters)))
 
 
 def _as_text(sheet: CalamineSheet) -> Sheet:

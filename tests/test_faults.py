@@ -1,0 +1,149 @@
+"""Kills, full disks, rival tabs, no network, and files past the limits."""
+
+import io
+import os
+import sqlite3
+import subprocess
+import sys
+import threading
+import zipfile
+
+import openpyxl
+import pytest
+from builders import HEADER, as_upload, csv_file
+
+from mcqlab import InputError
+from mcqlab.bank import EXAMPLE_BANK
+from mcqlab.encoders import MINILM
+from mcqlab.encoders.frozen import frozen_encoder
+from mcqlab.project import jobs, reviewing, uploads
+from mcqlab.project.banks import own_bank
+from mcqlab.tables import Upload
+
+# The process dies without cleaning up, in the middle of a transaction or a job.
+KILLED = """
+import os, sys
+from contextlib import contextmanager
+from pathlib import Path
+from mcqlab.project import Project, jobs, reviewing, uploads
+
+write = Project.write
+
+@contextmanager
+def dying(self, *topics):
+    with write(self, *topics) as db:
+        db.execute("PRAGMA cache_size = 1")
+        yield db
+        if "decisions" in topics:
+            os._exit(9)
+
+Project.write = dying
+project = Project(Path(sys.argv[1]))
+"""
+
+
+def kill_during(project, code):
+    assert subprocess.run([sys.executable, "-c", KILLED + code, project.path]).returncode == 9
+
+
+def run_command(*arguments, before="", **environment):
+    code = f"{before}\nfrom mcqlab.cli import main\nmain()"
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=240)
+
+
+def test_a_kill_during_an_import_a_decision_or_a_job_leaves_the_project_whole(project, example):
+    uploads.import_bank(project, as_upload(example.subset(range(3))))
+    uploads.keep_upload(project, as_upload(example))
+    kill_during(project, "uploads.read_upload(project)")
+    kill_during(project, "reviewing.decide(project, 'M01', 'retire')")
+    kill_during(project, "jobs.start_job(project, 'work', lambda progress: os._exit(9)).join()")
+    assert project.rows("PRAGMA integrity_check") == [("ok",)]
+    assert (len(own_bank(project)), reviewing.current_findings(project).decisions) == (3, {})
+    assert jobs.last_job(project, "work").status == "interrupted"
+    jobs.start_job(project, "work", lambda progress: uploads.read_upload(project) or "Read.").join()
+    assert (jobs.last_job(project, "work").status, len(own_bank(project))) == ("done", 40)
+
+
+def test_two_tabs_lose_no_decision_and_undo_only_what_they_saw(project, example):
+    uploads.import_bank(project, as_upload(example))
+    tabs = [threading.Thread(target=reviewing.decide, args=(project, one.item_id, "keep")) for one in example]
+    for tab in tabs:
+        tab.start()
+    for tab in tabs:
+        tab.join()
+    seen = reviewing.current_findings(project).decisions
+    assert len(seen) == 40
+    reviewing.decide(project, "M01", "retire")
+    reviewing.undo_decision(project, "M01", seen["M01"][-1])
+    assert [made.action for made in reviewing.current_findings(project).decisions["M01"]] == ["keep", "retire"]
+
+
+def test_a_full_disk_is_named_and_spoils_nothing(project, example, monkeypatch):
+    uploads.import_bank(project, as_upload(example.subset(range(3))))
+    connect = sqlite3.connect
+
+    def with_no_room(*arguments, **options):
+        db = connect(*arguments, **options)
+        db.execute("PRAGMA max_page_count = 1")
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", with_no_room)
+    with pytest.raises(InputError, match="disk is full"):
+        uploads.import_bank(project, as_upload(example))
+    assert len(own_bank(project)) == 3
+
+
+NO_NETWORK = """
+import socket
+def refuse(*arguments, **options):
+    print("tried the network")
+    raise OSError("no network")
+socket.getaddrinfo = socket.socket.connect = refuse
+"""
+
+
+def test_without_a_network_a_cached_encoder_works_and_a_missing_one_is_explained(tmp_path):
+    frozen_encoder(MINILM)
+    arguments = ("predict", EXAMPLE_BANK, "--out", tmp_path / "out.csv")
+    cached = run_command(*arguments, before=NO_NETWORK)
+    assert (cached.returncode, cached.stdout) == (0, "")
+    missing = run_command(*arguments, before=NO_NETWORK, HF_HUB_CACHE=str(tmp_path / "empty"), HF_HUB_OFFLINE="1")
+    assert (missing.returncode, "could not be downloaded" in missing.stderr, "Traceback" in missing.stderr) == (
+        2,
+        True,
+        False,
+    )
+
+
+def far_flung_workbook():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = "x"
+    book.save(buffer := io.BytesIO())
+    return Upload("far.xlsx", buffer.getvalue())
+
+
+def swollen_workbook():
+    archive = zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with archive, archive.open("xl/sharedStrings.xml", "w") as member:
+        for _ in range(101):
+            member.write(bytes(10_000_000))
+    return Upload("swollen.xlsx", buffer.getvalue())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (far_flung_workbook, "cells"),
+        (swollen_workbook, "unpacks to over"),
+        (lambda: csv_file([HEADER, ["1", "x" * 5_000_000, *"abcd", "A"]]), "characters long"),
+        (lambda: csv_file([HEADER, *[["1", "x", *"abcd", "A"]] * 500_001]), "the limit for a bank"),
+    ],
+)
+def test_a_file_past_a_limit_is_refused_within_a_cap_on_memory(tmp_path, make, cause):
+    file = make()
+    (tmp_path / file.name).write_bytes(file.data)
+    cap = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**9,) * 2)"
+    refused = run_command("check", tmp_path / file.name, "--out", tmp_path / "out.csv", before=cap)
+    assert (refused.returncode, cause in refused.stderr) == (2, True), refused.stderr[-500:]
