@@ -6,7 +6,6 @@ from difflib import SequenceMatcher
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import DisjointSet
 
 from mcqlab.bank.items import Item, squash
 
@@ -52,6 +51,8 @@ def letters_now(then: Mapping[str, str], item: Item) -> dict[str, str]:
 
 def related_groups(items: Sequence[Item]) -> NDArray[np.intp]:
     """A number per item, shared by a family and by duplicates, that does not depend on row order."""
+    from scipy.cluster.hierarchy import DisjointSet
+
     related = DisjointSet(range(len(items)))
     features: list[Callable[[Item], Hashable]] = [lambda item: item.family, lambda item: item.fingerprint]
     for feature in features:

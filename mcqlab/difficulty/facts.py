@@ -59,9 +59,14 @@ class ModelFacts:
         return f"{SCALES[self.target]} on {self.bank}"
 
 
-def marks(item: Item) -> tuple[str, str]:
-    """Hashes that recognise an item by its words, or after an edit by its id and answer, and reveal neither."""
-    return item.fingerprint[:12], digest([item.item_id, item.keys[0].text])[:12]
+def marks(item: Item) -> list[str]:
+    """Hashes that recognise an item, also after an edit to its stem or to its options, and reveal neither.
+
+    Ids such as 1 and 2, and options such as True and False, recur in unrelated banks, so those are not enough.
+    """
+    options = sorted(option.text for option in item.options)
+    parts = [item.prompt, *[options] * (len(options) > 2)]
+    return [item.fingerprint[:12], *(digest([item.item_id, part])[:12] for part in parts)]
 
 
 def read_facts(folder: str | Path) -> ModelFacts:

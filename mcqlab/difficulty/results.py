@@ -9,6 +9,7 @@ import pandas as pd
 from mcqlab.bank import Bank
 from mcqlab.difficulty.facts import ModelFacts
 from mcqlab.difficulty.routes import Route
+from mcqlab.difficulty.settings import FEWEST_TO_TRAIN
 from mcqlab.difficulty.targets import observed_difficulty
 
 
@@ -49,7 +50,8 @@ class Predictions:
     @cached_property
     def fitted_to_bank(self) -> bool:
         """Whether the model learned its scale from items of this bank."""
-        return not self.model.shipped and any(prediction.in_training for prediction in self.by_id.values())
+        known = sum(prediction.in_training for prediction in self.by_id.values())
+        return not self.model.shipped and known >= FEWEST_TO_TRAIN
 
     @cached_property
     def items(self) -> pd.DataFrame:

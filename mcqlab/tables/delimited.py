@@ -5,7 +5,6 @@ import io
 from collections.abc import Iterator
 
 import chardet
-import clevercsv
 
 from mcqlab.errors import InputError
 from mcqlab.tables.cells import unguard_formula
@@ -32,6 +31,8 @@ def decode(name: str, data: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def find_separator(text: str) -> str:
+    import clevercsv
+
     dialect = clevercsv.Sniffer().sniff(text[:_SNIFFED_CHARACTERS].replace("\0", ""), delimiters=list(SEPARATORS))
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
