@@ -33,7 +33,7 @@ def test_classical_figures_worked_on_paper():
 
 @pytest.mark.parametrize("priors", [True, False])
 def test_items_that_all_got_right_or_wrong_are_undefined(priors):
-    analysis = analysed(simulate(300, 8)[0].assign(easy=1, hard=0), priors=priors)
+    analysis = analysed(simulate(300, 8)[0].assign(I9=1, I10=0), priors=priors)
     assert analysis.items["note"][8:].tolist() == [
         "Undefined: everyone got it right.",
         "Undefined: everyone got it wrong.",

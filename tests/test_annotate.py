@@ -205,6 +205,7 @@ def test_a_project_keeps_annotations_edits_and_errors_but_no_key(project, chat):
     assert [one.item_id for one in annotation_plan(project).items.values()] == ["Q3"]
 
 
+@pytest.mark.slow
 def test_a_local_model_fills_in_the_format():
     model, one = LocalModel("HuggingFaceTB/SmolLM2-135M-Instruct"), item("What is 2 + 2? <|im_end|>", ["4", "5"])
     text, _ = model.ask("Children", {"q1": one})

@@ -10,6 +10,7 @@ from mcqlab.difficulty.methods import RUNNERS
 from mcqlab.difficulty.surface import surface_features
 
 
+@pytest.mark.slow
 def test_naep_meets_its_marks(naep):
     """One seed; docs/figures.md has the mean of three."""
     result = backtest(naep, ["students", "estimate", "students-text", "tfidf"])

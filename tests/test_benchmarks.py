@@ -82,7 +82,7 @@ def test_the_likelihood_is_at_least_mirts_on_5041_models(data):
     scores = pd.read_csv(data / "llm" / "gsm8k_5041_models.csv", index_col=0).to_numpy(float)
     theirs, ours = pd.read_csv(data / "llm" / "gsm8k_5041_models_mirt.csv"), calibrate(scores, priors=False).items
     at_ours = log_likelihood(scores, ours["a"].to_numpy(), -(ours["a"] * ours["b"]).to_numpy())
-    assert at_ours >= log_likelihood(scores, theirs.iloc[:, 1].to_numpy(), theirs["d"].to_numpy())
+    assert at_ours >= log_likelihood(scores, theirs["mirt_a1"].to_numpy(), theirs["mirt_d"].to_numpy())
 
 
 def test_copies_few_models_and_odd_items_are_pointed_out():

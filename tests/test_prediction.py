@@ -73,6 +73,7 @@ def test_other_estimators_and_subjects_are_marked_unvalidated(tiny_encoder):
     ]
 
 
+@pytest.mark.slow
 def test_the_shipped_model_ranks_a_bank_it_never_saw(data):
     bank = read_bank(data / "banks" / "enem_maths_annotated.csv")
     b = [one.difficulty for one in bank]

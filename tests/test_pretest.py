@@ -30,7 +30,7 @@ def test_only_a_model_on_this_banks_scale_gives_a_prior(tiny_encoder):
     easy, fresh = (item(name, item_id=name, estimates=[0.91, 0.03, 0.03, 0.03]) for name in ("easy", "fresh"))
     bank = bank_of(*known, easy, fresh)
     scores = np.random.default_rng(0).random((200, 21)) < [*(one.observed_p for one in known.items[:20]), 0.1]
-    pilot = read_responses(pd.DataFrame(scores.astype(int), columns=[*list(known.by_id)[:20], "easy"]))
+    pilot = read_responses(pd.DataFrame(scores.astype(int), columns=[*list(known.by_id)[:20], "easy"]), bank=bank)
     checkpoint = train(bank, Settings(encoder=tiny_encoder, use_rationales=False))
 
     def sources(version, model):

@@ -12,6 +12,6 @@ def template() -> pd.DataFrame:
     columns = ["item_id", "stem", "option_a", "option_b", "option_c", "option_d", "key"]
     rows = [
         ["T1", "What is 15% of 80?", "8", "12", "15", "65", "B", "mathematics", "8", "0.64"],
-        ["T2", "Which gas do plants take in for photosynthesis?", "Oxygen", "Nitrogen", "Carbon dioxide", "", "C"],
+        ["T2", "Which gas do plants take in?", "Oxygen", "Nitrogen", "Carbon dioxide", "", "C", "", "", ""],
     ]
-    return pd.DataFrame(rows, columns=[*columns, "subject", "grade", "p_value"]).fillna("")
+    return pd.DataFrame(rows, columns=[*columns, "subject", "grade", "p_value"])

@@ -26,6 +26,7 @@ def fit(scores: Floats, seed: int, epochs: int = EPOCHS) -> tuple[pd.DataFrame, 
     if reason := unavailable_reason():
         raise InputError(reason)
     import pyro
+    from py_irt import anchor_utils
     from py_irt.config import IrtConfig
     from py_irt.dataset import Dataset
     from py_irt.training import IrtModelTrainer
@@ -44,6 +45,7 @@ def fit(scores: Floats, seed: int, epochs: int = EPOCHS) -> tuple[pd.DataFrame, 
         observations=scores[rows, columns].tolist(),
         training_example=[True] * len(rows),
     )
+    anchor_utils.console.quiet = True
     pyro.set_rng_seed(seed)
     config = IrtConfig(model_type="2pl", priors="hierarchical", epochs=epochs, seed=seed)
     trainer = IrtModelTrainer(data_path=Path(), config=config, dataset=dataset, verbose=False)

@@ -27,11 +27,7 @@ def shaded_text(
             line += html.escape(text[position:start]) + _chip(word, gaps[index] / reach, f"{gaps[index] + centre:.3f}")
             position = start + len(word)
         lines.append(f"<div>{line}{html.escape(text[position:end])}</div>")
-    legend = " ".join(
-        _chip(f"{centre + share * reach:.2f}", share, "")
-        for share in (-1, 0, 1)
-        if centre <= 0 or centre + share * reach >= 0
-    )
+    legend = " ".join(_chip(f"{centre + gap:.2f}", gap / reach, "") for gap in (gaps.min(), 0, gaps.max()))
     return f'<div style="line-height: 2; white-space: pre-wrap">{"".join(lines)}<small>Scale: {legend}</small></div>'
 
 

@@ -71,7 +71,7 @@ def rank_changes(benchmark: Benchmark) -> alt.LayerChart:
         tooltip=["model:N", "by:N", "rank:Q"],
     )
     names = base.transform_filter(alt.datum.by == RANKINGS["theta"]).mark_text(
-        align="right", dx=-8, limit=220, color=theme.GREY
+        align="right", dx=-8, limit=150, color=theme.GREY
     )
     chart: alt.LayerChart = lines.add_params(hover) + names.encode(text="model:N")
     return chart

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+import huggingface_hub.constants
 import torch
 import transformers
 from torch import Tensor
@@ -18,6 +19,8 @@ _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—−…", "''\"\"---.")
 def load_pretrained(encoder: EncoderName, loader: Any = None, dtype: torch.dtype = torch.float32) -> tuple[Any, Any]:
     """The tokenizer and model. The network is used only when they are not yet on disk."""
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    # Otherwise the hub's client calls home to build its user agent, even for files on disk.
+    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     failure: Exception | None = None

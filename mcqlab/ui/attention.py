@@ -67,7 +67,8 @@ def _level(project: Project, row: dict[str, Any]) -> None:
     if row["predicted_level"]:
         left.caption(" · ".join(f"{level} {row[f'p_{level.lower()}']:.0%}" for level in LEVELS))
         lines.append(
-            "The percentages are calibrated. The level weighs all three equally, so it need not be the likeliest."
+            "The percentages are calibrated on the training bank. The level weighs all three equally, "
+            "so it need not be the likeliest."
         )
     lines += ["The text was too long, so its start was cut. The options are whole."] * row["is_cut"]
     with right:

@@ -18,8 +18,8 @@ def information(benchmark: Benchmark) -> None:
     st.plotly_chart(charts.information_over_abilities(benchmark))
     figures = {
         "Top pairs told apart": f"{summary.separated:.0%}",
-        "Solved by all": f"{summary.solved_by_all:.0%}",
-        "Solved by none": f"{summary.solved_by_none:.0%}",
+        "Solved by all": f"{summary.solved_by_all:.1%}",
+        "Solved by none": f"{summary.solved_by_none:.1%}",
         "AUC, in sample": items.figure(summary.auc),
         "AUC, held out": items.figure(summary.held_out_auc),
         "Log loss, held out": items.figure(summary.held_out_log_loss),

@@ -11,6 +11,7 @@ from dashboard import ROOT, Server, Tab
 pytestmark = pytest.mark.browser
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_the_main_job(browser, tmp_path):
     subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
