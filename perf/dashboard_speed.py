@@ -53,7 +53,7 @@ if __name__ == "__main__":
         with Server(Path(scratch) / "empty") as server:
             tab = Tab(browser, server)
             tab.page.goto(f"{server.url}/bank")
-            tab.page.get_by_text("Open the example").wait_for()
+            tab.page.get_by_text("Open the example").first.wait_for()
             print(f"First page, from starting the server: {time.perf_counter() - started:.1f} s")
         with Server(scratch) as server:
             for name, pages, item in (

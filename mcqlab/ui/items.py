@@ -11,6 +11,8 @@ from mcqlab.ui import state
 
 _LABEL_CHARACTERS = 90
 _LONG_TEXT = 600
+# Longer lists make every click slow in the browser.
+_MOST_LISTED = 1000
 
 
 def search(table: pd.DataFrame, name: str, columns: Sequence[str] = ("item_id", "stem")) -> pd.DataFrame:
@@ -54,12 +56,25 @@ def item_picker(bank: Bank, ids: Sequence[str], name: str) -> str:
         stem = bank[item_id].stem if item_id in bank.by_id else ""
         return f"{item_id}  {squash(stem[:_LABEL_CHARACTERS])}".strip()
 
-    key = f"{name}-item"
-    st.session_state[key] = state.chosen_item(ids)
-    picked = st.selectbox(
-        "Item", ids, format_func=label, key=key, on_change=lambda: state.choose_item(st.session_state[key])
+    def choose() -> None:
+        if st.session_state[key] in ids:
+            state.choose_item(st.session_state[key])
+
+    key, chosen = f"{name}-item", state.chosen_item(ids)
+    start = max(0, min(ids.index(chosen) - _MOST_LISTED // 2, len(ids) - _MOST_LISTED))
+    is_long = len(ids) > _MOST_LISTED
+    hint = f"The {_MOST_LISTED:,} nearest items are listed. For any other, type its id." if is_long else None
+    st.session_state[key] = chosen
+    st.selectbox(
+        "Item",
+        ids[start : start + _MOST_LISTED],
+        format_func=label,
+        key=key,
+        on_change=choose,
+        accept_new_options=is_long,
+        help=hint,
     )
-    return str(picked)
+    return chosen
 
 
 def item_text(item: Item, rationales: bool = False) -> None:
