@@ -14,7 +14,7 @@ from mcqlab.llm import prompt
 from mcqlab.llm.local import LocalModel
 from mcqlab.llm.server import Server
 from mcqlab.progress import silent
-from mcqlab.project import annotating, uploads
+from mcqlab.project import annotating, reviewing, uploads
 from mcqlab.project.banks import annotation_plan, annotation_table, current_bank
 
 BANK = bank_of(*(item(f"Question {n}?", item_id=f"Q{n}", p_value=0.4321, extra={"note": "secret"}) for n in range(4)))
@@ -203,6 +203,8 @@ def test_a_project_keeps_annotations_edits_and_errors_but_no_key(project, chat):
     uploads.import_bank(project, as_upload(BANK.subset([3, 2, 1, 0])))
     assert [one.keys[0].estimate for one in current_bank(project)] == [None, 0.6, 0.6, 0.25]
     assert [one.item_id for one in annotation_plan(project).items.values()] == ["Q3"]
+    reviewing.decide(project, "Q0", "rekey", "", ["B"])
+    assert run(chat, read_bank(as_upload(current_bank(project)))).bank["Q0"].options[0].rationale == "mine"
 
 
 @pytest.mark.slow

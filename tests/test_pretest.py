@@ -144,3 +144,33 @@ def test_the_report_and_flags_from_the_command(cli, example):
     assert report.count("<h2>Item ") == flags["item_id"].nunique()
     assert "&lt;script&gt;alert(1)" in report
     assert "<script>alert" not in report
+
+
+def upload_cities(project, options=("Lyon", "Paris", "Nice"), key="A", prefix="Q"):
+    others = (item(f"Filler {n}?", item_id=f"{prefix}{n}") for n in range(2, 7))
+    uploads.import_bank(project, as_upload(bank_of(item("Capital of France?", options, key, f"{prefix}1"), *others)))
+
+
+def test_an_upload_overrules_a_rekey_for_good_and_never_moves_it_to_another_option(project):
+    upload_cities(project)
+    reviewing.decide(project, "Q1", "rekey", "", ["B"])
+    upload_cities(project, ("Lyon", "Pariss", "Nice"))
+    assert current_bank(project)["Q1"].key == "B"
+    upload_cities(project, ("Lyon", "Lille", "Nice"))
+    assert "keyed as in this file: Q1" in uploads.last_receipt(project).notes[-1]
+    assert current_bank(project)["Q1"].key == "A"
+    upload_cities(project)
+    assert current_bank(project)["Q1"].key == "A"
+
+
+def test_scores_from_before_a_rekey_are_left_out_and_stale_anchors_lock_nothing(project):
+    upload_cities(project)
+    scores = np.random.default_rng(0).random((80, 6)) < np.linspace(0.1, 0.9, 80)[:, None]
+    file = csv_file([[f"Q{n}" for n in range(1, 7)], *scores.astype(int)])
+    number = administrations.import_responses(project, file)
+    administrations.set_analysis_options(project, number, administrations.Options(anchors="item_id,b\nQ2,0\nQ3,0"))
+    upload_cities(project, key="B", prefix="New")
+    analysis = administrations.current_analysis(project)
+    assert analysis.items["n"].tolist() == [0, *[80] * 5]
+    assert "anchors are not being used" in analysis.notes[0]
+    assert reviewing.current_findings(project).estimates.item("New1") is None

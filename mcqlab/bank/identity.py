@@ -1,5 +1,6 @@
 """Which items are the same item: across uploads, and within a bank."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -37,16 +38,15 @@ def match_items(known: Sequence[Item], uploaded: Sequence[Item]) -> dict[int, in
 
 
 def letters_now(then: Mapping[str, str], item: Item) -> dict[str, str]:
-    """Today's letter for each earlier option: by its text, or else by its place if nothing was reordered."""
+    """Today's letter for each earlier option: by its text, or by its place if it was only touched up."""
     now = {option.letter: squash(option.text) for option in item.options}
     found = {letter: letter for letter, text in then.items() if now.get(letter) == squash(text)}
     for letter, text in then.items():
         spare = [new for new in now if now[new] == squash(text) and new not in found.values()]
         if letter not in found and spare:
             found[letter] = spare[0]
-    if all(old == new for old, new in found.items()):
-        return {letter: letter for letter in then if letter in now}
-    return found
+    left = [letter for letter in then if letter in now and letter not in found and letter not in found.values()]
+    return found | {letter: letter for letter in left if _is_touch_up(squash(then[letter]), now[letter])}
 
 
 def related_groups(items: Sequence[Item]) -> NDArray[np.intp]:
@@ -64,6 +64,12 @@ def related_groups(items: Sequence[Item]) -> NDArray[np.intp]:
     for number, subset in enumerate(subsets):
         groups[list(subset)] = number
     return groups
+
+
+def _is_touch_up(old: str, new: str) -> bool:
+    """A mended spelling is; another number never is."""
+    same_numbers = re.findall(r"-?\d+", old) == re.findall(r"-?\d+", new)
+    return same_numbers and SequenceMatcher(None, old.casefold(), new.casefold()).ratio() >= 0.8
 
 
 def _group(items: Sequence[Item], feature: Callable[[Item], Hashable], taken: set[int]) -> dict[Hashable, list[int]]:

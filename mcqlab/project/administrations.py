@@ -44,6 +44,7 @@ class _Link:
     uid: int
     fingerprint: str
     options: dict[str, str]
+    keys: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,9 @@ def import_responses(
     items = decisions.keyed_items(project)
     responses = read_responses(file, key, decisions.keyed_bank(project) if items else None, answer_format=answer_format)
     by_id = {
-        item.item_id: _Link(uid, item.fingerprint, {o.letter: o.text for o in item.options})
+        item.item_id: _Link(
+            uid, item.fingerprint, {o.letter: o.text for o in item.options}, tuple(key.letter for key in item.keys)
+        )
         for uid, item in items.items()
     }
     links = tuple(by_id.get(item_id) for item_id in responses.item_ids)
@@ -83,7 +86,7 @@ def import_responses(
     saved = (to_json(options), to_json(about), choices.getvalue(), responses.people.to_parquet())
     with project.write("responses") as db:
         # Counting one set twice would halve every variance.
-        twin = db.execute("SELECT name FROM administrations WHERE about = ? AND choices = ?", saved[1:3]).fetchone()
+        twin = db.execute("SELECT name FROM administrations WHERE choices = ? AND people = ?", saved[2:]).fetchone()
         if twin:
             raise InputError(f"These responses are already in the project, as {twin[0]}.")
         number = db.execute("INSERT INTO administrations VALUES (NULL, ?, ?, ?, ?, ?)", (file.name, *saved)).lastrowid
@@ -125,7 +128,7 @@ def set_analysis_options(project: Project, number: int, options: Options) -> Non
 
 def current_analysis(project: Project) -> Analysis | None:
     number = chosen_administration(project)
-    return None if number is None else _analysis(project, number, analysis_options(project, number))
+    return None if number is None else _lenient_analysis(project, number, analysis_options(project, number))
 
 
 def all_responses(project: Project) -> list[Responses]:
@@ -137,13 +140,14 @@ def all_responses(project: Project) -> list[Responses]:
 def administration(project: Project, number: int) -> Administration:
     about, current = from_json(_About, _column(project, number, "about")), decisions.keyed_items(project)
     taken, decided = {item.item_id for item in current.values()}, decisions.by_subject(project)
-    items, subjects, edited, unscorable = [], {}, [], []
+    items, subjects, edited, unscorable, outdated = [], {}, [], [], []
     for answers, link in zip(about.items, about.links, strict=True):
         subject = str(link.uid) if link else f"{number}/{answers.item_id}"
         if link and (item := current.get(link.uid)):
             now = _as_now(answers, link, item, about.is_scored)
             edited += [item.item_id] * (link.fingerprint != item.fingerprint)
             unscorable += [item.item_id] * (not about.is_scored and now.key != item.key)
+            outdated += [item.item_id] * (about.is_scored and _has_new_key(link, item))
         else:
             rekeys = [
                 decision.new_keys for decision in decided.get(subject, ()) if decision.new_keys and not about.is_scored
@@ -162,6 +166,9 @@ def administration(project: Project, number: int) -> Administration:
         )
     blob = io.BytesIO(_column(project, number, "choices"))
     choices = Matrix(sparse.load_npz(blob) if about.is_sparse else np.load(blob)["arr_0"])
+    if outdated:
+        notes.append(f"Left out, since their 0s and 1s date from before a change of key: {listing(outdated)}.")
+        choices = choices.recode([np.arange(256, dtype=np.uint8) * (item.item_id not in outdated) for item in items])
     people = pd.read_parquet(io.BytesIO(_column(project, number, "people")))
     name = _column(project, number, "name")
     responses = Responses(
@@ -181,6 +188,23 @@ def _analysis(project: Project, number: int, options: Options) -> Analysis:
         anchors=Upload("The anchors", options.anchors.encode()) if options.anchors else None,
         blanks=options.blanks,
     )
+
+
+@derived(*decisions.KEY_TOPICS)
+def _lenient_analysis(project: Project, number: int, options: Options) -> Analysis:
+    """Anchors that fitted once may not after a new upload or a rekey, and that must not lock the project."""
+    try:
+        return _analysis(project, number, options)
+    except InputError as error:
+        if not options.anchors:
+            raise
+        free = _analysis(project, number, replace(options, anchors=None))
+        return replace(free, notes=(f"The anchors are not being used. {error.message}", *free.notes))
+
+
+def _has_new_key(link: _Link, item: Item) -> bool:
+    now = letters_now(link.options, item)
+    return {now.get(letter) for letter in link.keys} != {key.letter for key in item.keys}
 
 
 def _as_now(answers: ItemAnswers, link: _Link, item: Item, is_scored: bool) -> ItemAnswers:

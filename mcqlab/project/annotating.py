@@ -1,16 +1,16 @@
 """Annotations kept in a project, apart from the uploaded items, so that a new upload loses none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import pandas as pd
 
 from mcqlab import llm
-from mcqlab.bank import Bank, Item
+from mcqlab.bank import Bank, Item, digest
 from mcqlab.errors import InputError
 from mcqlab.llm import by_hand
-from mcqlab.llm.plan import cleared, filled
+from mcqlab.llm.plan import STAMP, cleared, filled
 from mcqlab.llm.replies import checked_shares
 from mcqlab.llm.run import BATCH_SIZE
 from mcqlab.progress import Progress
@@ -54,7 +54,7 @@ def with_annotations(project: Project, bank: Bank) -> Bank:
     bank = llm.apply_annotations(bank, setup.population, None, by_request, setup.overwrite)
     if not any(annotation.model == EDITED for annotation in saved):
         return bank
-    items = (filled(cleared(item), edit) if (edit := by_request.get(_edit_id(item))) else item for item in bank)
+    items = (_edited(item, edit) if (edit := by_request.get(_edit_id(item))) else item for item in bank)
     return Bank(tuple(items), bank.name)
 
 
@@ -125,8 +125,15 @@ def _errors(project: Project) -> dict[str, str]:
 
 
 def _edit_id(item: Item) -> str:
-    """An edit holds whoever the test takers are said to be."""
-    return llm.request_id(item, EDITED)
+    """An edit holds whatever the key is, and whoever the test takers are said to be."""
+    return digest([item.prompt, [option.text for option in item.options]])
+
+
+def _edited(item: Item, edit: llm.Annotation) -> Item:
+    """Without a stamp, so that no later run takes the user's words for a stale reply."""
+    return replace(
+        filled(cleared(item), edit), extra={name: value for name, value in item.extra.items() if name != STAMP}
+    )
 
 
 def _save(project: Project, outcomes: Sequence[llm.Outcome]) -> None:

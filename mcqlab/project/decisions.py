@@ -46,11 +46,9 @@ def keyed_bank(project: Project) -> Bank:
 
 
 def _rekeyed(item: Item, decisions: Sequence[Decision]) -> Item:
-    """A rekey lapses once an upload gives the item a key other than the one it replaced."""
-    for decision in (decision for decision in decisions if decision.new_keys):
+    for decision in (decision for decision in decisions if decision.new_keys and not decision.is_spent):
         now = letters_now(decision.options, item)
-        old, new = ({now.get(letter) for letter in keys} for keys in (decision.old_keys, decision.new_keys))
-        if old == {key.letter for key in item.keys} and None not in new:
+        if None not in (new := {now.get(letter) for letter in decision.new_keys}):
             options = tuple(replace(option, is_key=option.letter in new) for option in item.options)
             # Statistics that were imported describe the old key.
             item = replace(item, options=options, p_value=None, difficulty=None, discrimination=None, guessing=None)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from mcqlab.bank import Bank, Item, KeyFormat, match_items, parse_bank, read_bank_table
+from mcqlab.bank.identity import letters_now
 from mcqlab.errors import InputError
 from mcqlab.project.database import Project, derived, put_setting
 from mcqlab.records import from_json, to_json
@@ -114,7 +115,8 @@ def _replace_items(db: sqlite3.Connection, items: Sequence[Item]) -> tuple[str, 
     matches = match_items(known, items)
     db.execute("UPDATE items SET position = NULL")
     ids = {item.item_id for item in items}
-    edited = []
+    edited, overruled = [], []
+    decided = {subject for (subject,) in db.execute("SELECT subject FROM decisions")}
     for position, item in enumerate(items):
         uid = None
         if position in matches:
@@ -123,16 +125,34 @@ def _replace_items(db: sqlite3.Connection, items: Sequence[Item]) -> tuple[str, 
                 ids.add(before.item_id)
                 item = replace(item, item_id=before.item_id)
             edited += [item.item_id] * (before.fingerprint != item.fingerprint)
+            overruled += [item.item_id] * (str(uid) in decided and _spend_rekeys(db, str(uid), before, item))
         uid = db.execute("REPLACE INTO items VALUES (?, ?, ?)", (uid, position, to_json(item))).lastrowid
-        if position not in matches:
+        if str(uid) not in decided:
             _adopt_decision(db, str(uid), item)
     matched = set(matches.values())
     gone = sum(is_current and index not in matched for index, (_, is_current, _) in enumerate(rows))
-    return _describe_changes(len(items), len(matches), edited, gone) if known else ()
+    note = f"Rekeyed here earlier, and from now on keyed as in this file: {listing(overruled)}."
+    return (*_describe_changes(len(items), len(matches), edited, gone), *[note] * bool(overruled)) if known else ()
+
+
+def _spend_rekeys(db: sqlite3.Connection, subject: str, before: Item, item: Item) -> bool:
+    """A file that changes an item's key, or replaces the option that a rekey chose, overrules that rekey for good."""
+    now = letters_now({option.letter: option.text for option in before.options}, item)
+    has_new_key = {now.get(key.letter) for key in before.keys} != {key.letter for key in item.keys}
+    spent = False
+    for number, data in db.execute("SELECT id, data FROM decisions WHERE subject = ?", (subject,)).fetchall():
+        decision = from_json(Decision, data)
+        is_on_offer = set(decision.new_keys) <= set(letters_now(decision.options, item))
+        if decision.new_keys and not decision.is_spent and (has_new_key or not is_on_offer):
+            db.execute(
+                "UPDATE decisions SET data = ? WHERE id = ?", (to_json(replace(decision, is_spent=True)), number)
+            )
+            spent = True
+    return spent
 
 
 def _adopt_decision(db: sqlite3.Connection, subject: str, item: Item) -> None:
-    """An exported bank brings its decisions back. Its keys are already the decided ones."""
+    """An exported bank brings decisions for items that have none here. Its keys are already the decided ones."""
     if (action := item.extra.get("decision")) in ACTIONS:
         decision = Decision(
             action, item.extra.get("decision_note", ""), "Imported", earlier=item.extra.get("decision_history", "")
