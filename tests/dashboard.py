@@ -13,7 +13,8 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-expect.set_options(timeout=120_000)
+TIMEOUT_MS = int(os.environ.get("BROWSER_TIMEOUT_MS", "120000"))
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 class Server:
@@ -65,7 +66,7 @@ class Tab:
     def __init__(self, browser, server, width=1440, height=1000, **options):
         self.server, self.outside_requests = server, []
         self.page = browser.new_page(viewport={"width": width, "height": height}, **options)
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(TIMEOUT_MS)
         self.page.route(lambda url: not url.startswith(server.url), self._refuse)
 
     def _refuse(self, route):

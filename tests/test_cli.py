@@ -36,7 +36,7 @@ def test_predict_writes_the_documented_columns_once(cli):
 def test_train_predict_and_backtest(cli, tiny_encoder):
     Path("bank.csv").write_bytes(as_upload(simulated_bank(30)).data)
     assert "held-out items of bank.csv" in cli("train", "bank.csv", "--out", "model", "--encoder", tiny_encoder)
-    assert "-logit p on bank.csv" in cli("predict", "bank.csv", "--out", "out.csv", "--checkpoint", "model")
+    assert "−logit p on bank.csv" in cli("predict", "bank.csv", "--out", "out.csv", "--checkpoint", "model")
     cli("backtest", "bank.csv", "--out", "test.csv", "--method", "estimate", "--method", "mean")
     assert list(pd.read_csv("test.csv"))[:7] == ["method", "mse", "r2", "match", "spearman", "kl", "coverage"]
 

@@ -103,6 +103,7 @@ socket.getaddrinfo = socket.socket.connect = refuse
 """
 
 
+@pytest.mark.slow
 def test_without_a_network_a_cached_encoder_works_and_a_missing_one_is_explained(tmp_path):
     frozen_encoder(MINILM)
     arguments = ("predict", EXAMPLE_BANK, "--out", tmp_path / "out.csv")

@@ -13,12 +13,12 @@ _LARGEST_ERROR = 1.0
 
 
 def with_observations(bank: Bank, analysis: Analysis) -> Bank:
-    """p-values and counts replace the bank's own. So do IRT parameters, unless that would mix two scales."""
+    """p-values and counts replace the bank's own. So do IRT parameters, unless unanchored ones would mix two scales."""
     rows = {row.item_id: row for row in analysis.items.itertuples() if row.n}
     options = analysis.options
     counts = dict(zip(zip(options["item_id"], options["option"], strict=True), options["count"], strict=True))
     calibration = analysis.calibration
-    keeps_own_scale = any(item.difficulty is not None and item.item_id not in rows for item in bank)
+    keeps_own_scale = any(item.difficulty is not None for item in bank)
     uses_irt = calibration is not None and calibration.converged and calibration.is_linked
     uses_irt = uses_irt and (not keeps_own_scale or bool(analysis.items["is_anchor"].any()))
 

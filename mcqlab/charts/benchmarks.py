@@ -78,7 +78,7 @@ def rank_changes(benchmark: Benchmark) -> alt.LayerChart:
 
 
 def item_map(benchmark: Benchmark, flags: pd.DataFrame, labels: dict[str, str]) -> go.Figure:
-    figure = theme.figure("Difficulty b", "Discrimination a", 400)
+    figure = theme.figure("Difficulty b", "Discrimination a", 400).update_layout(showlegend=True)
     kinds = benchmark.items["item_id"].map(flags.set_index("item_id")["rule"].map(labels)).fillna("No flag")
     for index, kind in enumerate(["No flag", *labels.values()]):
         part = benchmark.items[kinds == kind]

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from mcqlab.bank import Bank, Item
 
 Target = Literal["b", "logit"]
-SCALES: dict[Target, str] = {"b": "IRT b", "logit": "-logit p"}
+# A true minus sign, since a spreadsheet takes a cell that starts with a hyphen for a formula.
+SCALES: dict[Target, str] = {"b": "IRT b", "logit": "−logit p"}
 
 
 def observed_difficulty(item: Item, target: Target) -> float | None:

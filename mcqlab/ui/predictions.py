@@ -7,6 +7,7 @@ from mcqlab.bank import Bank, Item
 from mcqlab.charts import bars, students
 from mcqlab.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, describe, observed_difficulty
 from mcqlab.project import Project
+from mcqlab.project.banks import own_bank
 from mcqlab.project.fitting import current_backtest
 from mcqlab.project.predicting import classroom, prediction_table
 from mcqlab.ui import items, messages
@@ -51,12 +52,12 @@ def item_panel(project: Project, predictions: Predictions) -> None:
         with left:
             items.item_text(item)
         with right:
-            _figures(item, prediction, predictions)
+            _figures(item, prediction, predictions, own_bank(project)[item.item_id])
         messages.cautions(prediction.cautions)
         _charts(project, item, prediction, SCALES[predictions.model.target])
 
 
-def _figures(item: Item, prediction: ItemPrediction, predictions: Predictions) -> None:
+def _figures(item: Item, prediction: ItemPrediction, predictions: Predictions, imported: Item) -> None:
     model = predictions.model
     scale, rough = SCALES[model.target], "" if predictions.fitted_to_bank else "Rough "
     predicted, observed = st.columns(2)
@@ -78,7 +79,7 @@ def _figures(item: Item, prediction: ItemPrediction, predictions: Predictions) -
         if item.observed_p is not None:
             st.caption(f"{item.observed_p:.0%} correct" + (f" of {item.respondents:,}" if item.respondents else ""))
         if item.difficulty is not None:
-            kind = "Calibrated" if item.sample_size else "Imported"
+            kind = "Imported" if item.difficulty == imported.difficulty else "Calibrated"
             st.caption(f"{kind} IRT b: {item.difficulty:+.2f}" + ", on another scale" * (model.target != "b"))
 
 

@@ -1,10 +1,11 @@
 import json
+import re
 
 import pytest
 from builders import as_upload, changed, read_text, simulated_bank, without
 from llm_server import completion, sound_reply
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_annotate_waits_for_a_click_and_takes_pasted_replies(tab, chat, tmp_path):
@@ -47,7 +48,7 @@ def test_fit_backtest_and_move_a_checkpoint(tab, tmp_path):
     tab.click("Remove")
     tab.click("Remove this model for good")
     tab.page.keyboard.press("Escape")
-    tab.click("upload Load")
+    tab.click(re.compile(r"\bLoad"))
     tab.upload(archive)
     tab.go("Difficulty")
     tab.click("Run inference")
