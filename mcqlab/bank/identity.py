@@ -49,6 +49,12 @@ def letters_now(then: Mapping[str, str], item: Item) -> dict[str, str]:
     return found | {letter: letter for letter in left if _is_touch_up(squash(then[letter]), now[letter])}
 
 
+def has_new_key(then: Mapping[str, str], keys_then: Sequence[str], item: Item) -> bool:
+    """Whether other options are right today, however they have been reordered."""
+    now = letters_now(then, item)
+    return {now.get(letter) for letter in keys_then} != {key.letter for key in item.keys}
+
+
 def related_groups(items: Sequence[Item]) -> NDArray[np.intp]:
     """A number per item, shared by a family and by duplicates, that does not depend on row order."""
     from scipy.cluster.hierarchy import DisjointSet

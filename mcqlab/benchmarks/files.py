@@ -10,6 +10,7 @@ import pandas as pd
 
 from mcqlab.benchmarks.calibration import FORMAT_VERSION, KIND, Benchmark, Summary
 from mcqlab.errors import InputError
+from mcqlab.proportions import Z_90
 from mcqlab.records import from_json, to_json
 from mcqlab.resources import resource
 from mcqlab.tables import csv_bytes
@@ -29,7 +30,7 @@ def flagged_items(benchmark: Benchmark) -> pd.DataFrame:
     items = benchmark.items
     z = np.arctanh(items["ability_r"].clip(-0.999, 0.999)) * np.sqrt((items["n"] - 3).clip(0))
     rules = (
-        (z < -1.645, "suspect_label", "warning", "Check the reference answer and how replies are graded."),
+        (z < -Z_90, "suspect_label", "warning", "Check the reference answer and how replies are graded."),
         (
             items["solved"] == 0,
             "solved_by_none",

@@ -7,6 +7,7 @@ from scipy import special
 from mcqlab.classical.totals import Totals
 from mcqlab.errors import InputError
 from mcqlab.matrix import RIGHT, Floats
+from mcqlab.proportions import Z_90
 
 FEWEST_PER_GROUP = 50
 MOST_GROUPS = 12
@@ -115,7 +116,7 @@ def _classify(table: pd.DataFrame) -> pd.DataFrame:
         "too few": table[["n_reference", "n_focal"]].min(axis=1) < FEWEST_PER_GROUP,
         "": size.isna(),
         "A": (size < 1) | (table["dif_p"] >= 0.05),
-        "C": (size >= 1.5) & ((size - 1) / table["dif_se"] > 1.645),
+        "C": (size >= 1.5) & ((size - 1) / table["dif_se"] > Z_90),
     }
     table["dif_class"] = np.select(list(classes.values()), list(classes), "B")
     table["dif_favours"] = table["reference"].where(table["dif_delta"] < 0, table["focal"]).where(size.notna(), "")

@@ -12,9 +12,9 @@ from mcqlab.difficulty import SCALES, Predictions, Target, choose_target
 from mcqlab.errors import InputError
 from mcqlab.pretest.blend import VAGUE_SD, Pilot, blend
 from mcqlab.pretest.priors import TYPICAL_VARIANCE, prior_beliefs
+from mcqlab.proportions import Z_90
 from mcqlab.responses import Responses
 
-Z_90 = 1.645
 WITHHELD = "withheld: check the key"
 _SOURCES = {
     ("prediction", False): "predicted",

@@ -12,7 +12,7 @@ from scipy import sparse
 from mcqlab import irt
 from mcqlab.analysis import Analysis, analyze
 from mcqlab.bank import Item
-from mcqlab.bank.identity import letters_now
+from mcqlab.bank.identity import has_new_key, letters_now
 from mcqlab.errors import InputError
 from mcqlab.matrix import Matrix
 from mcqlab.project import decisions
@@ -147,7 +147,7 @@ def administration(project: Project, number: int) -> Administration:
             now = _as_now(answers, link, item, about.is_scored)
             edited += [item.item_id] * (link.fingerprint != item.fingerprint)
             unscorable += [item.item_id] * (not about.is_scored and now.key != item.key)
-            outdated += [item.item_id] * (about.is_scored and _has_new_key(link, item))
+            outdated += [item.item_id] * (about.is_scored and has_new_key(link.options, link.keys, item))
         else:
             rekeys = [
                 decision.new_keys for decision in decided.get(subject, ()) if decision.new_keys and not about.is_scored
@@ -200,11 +200,6 @@ def _lenient_analysis(project: Project, number: int, options: Options) -> Analys
             raise
         free = _analysis(project, number, replace(options, anchors=None))
         return replace(free, notes=(f"The anchors are not being used. {error.message}", *free.notes))
-
-
-def _has_new_key(link: _Link, item: Item) -> bool:
-    now = letters_now(link.options, item)
-    return {now.get(letter) for letter in link.keys} != {key.letter for key in item.keys}
 
 
 def _as_now(answers: ItemAnswers, link: _Link, item: Item, is_scored: bool) -> ItemAnswers:

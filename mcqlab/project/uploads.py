@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from mcqlab.bank import Bank, Item, KeyFormat, match_items, parse_bank, read_bank_table
-from mcqlab.bank.identity import letters_now
+from mcqlab.bank.identity import has_new_key, letters_now
 from mcqlab.errors import InputError
 from mcqlab.project.database import Project, derived, put_setting
 from mcqlab.records import from_json, to_json
@@ -137,13 +137,13 @@ def _replace_items(db: sqlite3.Connection, items: Sequence[Item]) -> tuple[str, 
 
 def _spend_rekeys(db: sqlite3.Connection, subject: str, before: Item, item: Item) -> bool:
     """A file that changes an item's key, or replaces the option that a rekey chose, overrules that rekey for good."""
-    now = letters_now({option.letter: option.text for option in before.options}, item)
-    has_new_key = {now.get(key.letter) for key in before.keys} != {key.letter for key in item.keys}
+    texts = {option.letter: option.text for option in before.options}
+    is_rekeyed = has_new_key(texts, [key.letter for key in before.keys], item)
     spent = False
     for number, data in db.execute("SELECT id, data FROM decisions WHERE subject = ?", (subject,)).fetchall():
         decision = from_json(Decision, data)
         is_on_offer = set(decision.new_keys) <= set(letters_now(decision.options, item))
-        if decision.new_keys and not decision.is_spent and (has_new_key or not is_on_offer):
+        if decision.new_keys and not decision.is_spent and (is_rekeyed or not is_on_offer):
             db.execute(
                 "UPDATE decisions SET data = ? WHERE id = ?", (to_json(replace(decision, is_spent=True)), number)
             )

@@ -4,12 +4,10 @@ import math
 from collections.abc import Iterator, Mapping
 
 from mcqlab.bank import Item
-from mcqlab.proportions import wilson_interval
+from mcqlab.proportions import Z_90, wilson_interval
 from mcqlab.review.flags import Flag
 from mcqlab.review.thresholds import Thresholds
 
-# One-sided, 5%.
-_Z = 1.645
 REVIEW_HARD = "Check the key and the wording, and that the content was taught."
 REVIEW_EASY = "Look for a giveaway. Keep it only if the test needs an easy item."
 
@@ -26,7 +24,7 @@ def observed_flags(item: Item, thresholds: Thresholds) -> Iterator[Flag]:
 
 def extreme_p(item_id: str, p: float, n: int | None, chance: float | None, thresholds: Thresholds) -> Iterator[Flag]:
     """Where the number of people is known, p must pass the threshold by more than sampling noise."""
-    low, high = map(float, wilson_interval(p, n, _Z)) if n else (p, p)
+    low, high = map(float, wilson_interval(p, n, Z_90)) if n else (p, p)
     observed = f"{p:.0%}{f' of {n:,}' if n else ''} answered correctly"
     if high < thresholds.too_hard:
         below_chance = chance is not None and high < chance
@@ -42,7 +40,7 @@ def _distractors(item: Item, shares: tuple[float, ...], thresholds: Thresholds) 
     wrong = {o.letter: share for o, share in zip(item.options, shares, strict=True) if not o.is_key}
     right, rival = 1 - sum(wrong.values()), max(wrong, key=wrong.__getitem__)
     lead = wrong[rival] - right
-    noise = _Z * math.sqrt(max(wrong[rival] + right - lead**2, 0) / item.respondents) if item.respondents else 0.0
+    noise = Z_90 * math.sqrt(max(wrong[rival] + right - lead**2, 0) / item.respondents) if item.respondents else 0.0
     if lead > noise and lead >= thresholds.strong_distractor:
         evidence = f"Of those who answered, {wrong[rival]:.0%} chose {rival} and {right:.0%} the key, {item.key}."
         action = f"Check whether {rival} can be defended. If it is a known misconception, keep it."
