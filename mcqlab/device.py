@@ -1,16 +1,18 @@
 """The choice of CPU or GPU, and what to do when the GPU's memory runs out."""
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TypeVar
 
 import torch
+from torch import nn
 
 from mcqlab.errors import InputError
 
 _Input = TypeVar("_Input")
 _Output = TypeVar("_Output")
+_Module = TypeVar("_Module", bound=nn.Module)
 
 
 def best_device() -> torch.device:
@@ -28,12 +30,12 @@ def best_device() -> torch.device:
 def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
         return f"GPU (CUDA, {torch.cuda.get_device_name(device)})"
-    return "GPU (Apple MPS)" if device.type == "mps" else "CPU"
+    return "CPU" if device.type == "cpu" else f"GPU ({device.type.upper()})"
 
 
 def training_precision(device: torch.device) -> AbstractContextManager[object]:
     """bfloat16 where the GPU has it: it has float32's range, so gradients need no scaling."""
-    return torch.autocast("cuda", dtype=torch.bfloat16) if _has_bfloat16(device) else nullcontext()
+    return torch.autocast(device.type, dtype=torch.bfloat16) if _has_bfloat16(device) else nullcontext()
 
 
 def inference_dtype(device: torch.device) -> torch.dtype:
@@ -41,26 +43,31 @@ def inference_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if _has_bfloat16(device) else torch.float32
 
 
-def is_out_of_memory(error: RuntimeError) -> bool:
-    # MPS raises a plain RuntimeError; CUDA's OutOfMemoryError has the same words.
-    return "out of memory" in str(error)
+def tokens_per_batch(device: torch.device) -> int:
+    """On a CPU a batch should stay in cache; a GPU should be kept full."""
+    return {"cpu": 1024, "cuda": 32_768}.get(device.type, 8192)
 
 
-def _has_bfloat16(device: torch.device) -> bool:
-    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+def to_best_device(module: _Module) -> _Module:
+    with _memory_explained("the model"):
+        return module.to(best_device())
+
+
+def copy_weights(module: nn.Module) -> dict[str, torch.Tensor]:
+    """On the CPU, so that keeping them costs the GPU nothing."""
+    return {name: tensor.detach().to("cpu", copy=True) for name, tensor in module.state_dict().items()}
 
 
 def in_fitting_batches(run: Callable[[Sequence[_Input]], _Output], batch: Sequence[_Input]) -> list[_Output]:
     """Run on the whole batch, or on ever smaller halves of it until they fit in memory."""
+    if len(batch) == 1:
+        with _memory_explained("even one item"):
+            return [run(batch)]
     try:
         return [run(batch)]
     except RuntimeError as error:
         if not is_out_of_memory(error):
             raise
-        if len(batch) == 1:
-            raise InputError(
-                "The GPU has too little free memory for even one item. Free some, or set MCQLAB_DEVICE=cpu."
-            ) from error
     # Outside the handler, whose traceback would keep the failed attempt's tensors alive.
     middle = len(batch) // 2
     return in_fitting_batches(run, batch[:middle]) + in_fitting_batches(run, batch[middle:])
@@ -72,10 +79,35 @@ def descend(
     """One step on a loss that is a sum over the batch, which is split if it does not fit in memory."""
     parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
 
-    def gradients(part: Sequence[_Input]) -> Sequence[torch.Tensor]:
-        # Returned, not accumulated: an attempt that runs out of memory must leave nothing behind.
-        return torch.autograd.grad(loss(part), parameters, materialize_grads=True)
+    def add_gradients(part: Sequence[_Input]) -> None:
+        # Not backward(): an attempt that runs out of memory halfway must leave nothing behind.
+        gradients = torch.autograd.grad(loss(part), parameters, materialize_grads=True)
+        for parameter, gradient in zip(parameters, gradients, strict=True):
+            parameter.grad += gradient
 
-    for parameter, first, *others in zip(parameters, *in_fitting_batches(gradients, batch), strict=True):
-        parameter.grad = sum(others, first).contiguous()
-    optimiser.step()
+    with _memory_explained("training this model"):
+        for parameter in parameters:
+            parameter.grad = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad.zero_()
+        in_fitting_batches(add_gradients, batch)
+        optimiser.step()
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    # MPS raises a plain RuntimeError; CUDA's OutOfMemoryError has the same words.
+    return "out of memory" in str(error)
+
+
+@contextmanager
+def _memory_explained(what: str) -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise InputError(
+            f"The GPU has too little free memory for {what}. Free some, or set MCQLAB_DEVICE=cpu."
+        ) from error
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)

@@ -20,3 +20,9 @@ def steps(progress: Progress, work: Sequence[_Step]) -> Iterator[tuple[_Step, Pr
     """Each piece of work with the callback for its equal share."""
     for number, step in enumerate(work):
         yield step, portion(progress, number / len(work), (number + 1) / len(work))
+
+
+def chunks(progress: Progress, work: Sequence[_Step], size: int) -> Iterator[tuple[Sequence[_Step], Progress]]:
+    """The work in slices of `size`, each with the callback for its share."""
+    for start, report in steps(progress, range(0, len(work), size)):
+        yield work[start : start + size], report

@@ -1,9 +1,8 @@
 """Frozen dataclasses to JSON and back, checked against their annotations."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
@@ -23,19 +22,18 @@ def from_json(kind: type[_Record], text: str | bytes) -> _Record:
     return record
 
 
-def read_config(folder: Path, record: type[_Record], kind: str, newest_version: int) -> _Record:
-    """A checkpoint's config.json, if it is of this kind and of a format version that we know."""
+def read_config(name: str, files: Mapping[str, bytes], record: type[_Record], kind: str, version: int) -> _Record:
+    """A checkpoint's config.json, if it is of this kind and of a format no newer than `version`."""
     try:
-        text = (folder / CONFIG).read_bytes()
-        header = json.loads(text)
-        found, is_newer = header["kind"], header["format_version"] > newest_version
+        header = json.loads(files[CONFIG])
+        found, is_newer = header["kind"], header["format_version"] > version
         if found == kind and not is_newer:
-            return from_json(record, text)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{folder.name} is not an mcqlab checkpoint, or its {CONFIG} is damaged.") from error
+            return from_json(record, files[CONFIG])
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{name} is not an mcqlab checkpoint, or its {CONFIG} is damaged.") from error
     if found != kind:
-        raise InputError(f"{folder.name} is a checkpoint of the kind '{found}', and this needs '{kind}'.")
-    raise InputError(f"{folder.name} was saved by a newer mcqlab. Upgrade mcqlab to use it.")
+        raise InputError(f"{name} is a checkpoint of the kind '{found}', and this needs '{kind}'.")
+    raise InputError(f"{name} was saved by a newer mcqlab. Upgrade mcqlab to use it.")
 
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

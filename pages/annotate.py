@@ -1,11 +1,9 @@
-"""What would test takers choose, and why?"""
-
 import streamlit as st
 
 from mcqlab.project.banks import bank_table
-from mcqlab.ui import annotate, files, projects
+from mcqlab.ui import annotate, files, layout, projects
 
-st.header("Annotate")
+layout.heading("Annotate", "What would test takers choose, and why?")
 project, bank = projects.require_bank()
 st.caption(
     "An LLM explains each option and estimates the share choosing it. Those estimates are what makes predictions "

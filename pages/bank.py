@@ -1,12 +1,10 @@
-"""Was my bank read rightly?"""
-
 import streamlit as st
 
 from mcqlab.project.banks import bank_table, own_bank
 from mcqlab.project.example import is_example
-from mcqlab.ui import bank_upload, items, state
+from mcqlab.ui import bank_upload, items, layout, state
 
-st.header("Bank")
+layout.heading("Bank", "Were my items read rightly?")
 st.caption("Upload your items to predict their difficulty and find the ones to review. The file stays on this machine.")
 bank_upload.upload_box()
 

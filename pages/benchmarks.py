@@ -1,12 +1,10 @@
-"""Does this benchmark still tell today's models apart?"""
-
 from functools import partial
 
 import streamlit as st
 
-from mcqlab.ui import benchmark_upload, benchmarks
+from mcqlab.ui import benchmark_upload, benchmarks, layout
 
-st.header("LLM benchmarks")
+layout.heading("LLM benchmarks", "Does this benchmark still tell today's models apart?")
 benchmark_upload.upload_box()
 benchmark, every = benchmark_upload.chooser()
 st.markdown(f"**{benchmark.summary.verdict}**")
@@ -19,7 +17,4 @@ views = {
     "Items": partial(benchmarks.flagged, benchmark),
     "Shorter test": partial(benchmarks.shorter_test, benchmark),
 }
-for tab, show in zip(st.tabs(list(views), key="benchmark-tab", on_change="rerun"), views.values(), strict=True):
-    if tab.open:
-        with tab:
-            show()
+layout.tabs("benchmark", views)

@@ -1,5 +1,3 @@
-"""How hard will each item be?"""
-
 from functools import partial
 
 import streamlit as st
@@ -7,9 +5,9 @@ import streamlit as st
 from mcqlab.project.predicting import current_predictions, run_prediction
 from mcqlab.project.reviewing import current_findings
 from mcqlab.report import bank_with_results
-from mcqlab.ui import files, jobs, predictions, projects
+from mcqlab.ui import files, jobs, layout, predictions, projects
 
-st.header("Difficulty")
+layout.heading("Difficulty", "How hard will each item be?")
 project, bank = projects.require_bank()
 current = current_predictions(project)
 is_complete = current is not None and len(current.bank) == len(bank)

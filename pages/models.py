@@ -1,16 +1,11 @@
-"""Can I trust the predictions on my bank?"""
+from functools import partial
 
-import streamlit as st
+from mcqlab.ui import fitting, layout, level_training, projects
 
-from mcqlab.ui import fitting, level_training, projects
-
-st.header("Models")
+layout.heading("Models", "Can I trust the predictions on my bank?")
 project, bank = projects.require_bank()
-difficulty, levels = st.tabs(["Difficulty", "Easy, Medium or Hard"], key="models-tab", on_change="rerun")
-if difficulty.open:
-    with difficulty:
-        fitting.model_in_use(project)
-        fitting.fit_and_test(project, bank)
-if levels.open:
-    with levels:
-        level_training.level_models(project, bank)
+views = {
+    "Difficulty": partial(fitting.difficulty_models, project, bank),
+    "Easy, Medium or Hard": partial(level_training.level_models, project, bank),
+}
+layout.tabs("models", views)

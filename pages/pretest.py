@@ -1,11 +1,11 @@
-"""How hard is each item, all things considered, and what should we pilot next?"""
+from functools import partial
 
 import streamlit as st
 
 from mcqlab.project.reviewing import current_estimates, current_findings
-from mcqlab.ui import pretest, projects
+from mcqlab.ui import layout, pretest, projects
 
-st.header("Pretest")
+layout.heading("Pretest", "How hard is each item, all things considered, and what should we pilot next?")
 project, bank = projects.require_bank()
 with st.spinner("Blending predictions with responses"):
     estimates = current_estimates(project)
@@ -13,8 +13,8 @@ if isinstance(estimates, str):
     st.info(estimates)
     st.stop()
 
-one, plan = st.tabs(["One difficulty per item", "Plan a pilot"])
-with one:
-    pretest.one_estimate(current_findings(project), estimates)
-with plan:
-    pretest.planner(current_findings(project), estimates)
+views = {
+    "One difficulty per item": partial(pretest.one_estimate, current_findings(project), estimates),
+    "Plan a pilot": partial(pretest.planner, current_findings(project), estimates),
+}
+layout.tabs("pretest", views)

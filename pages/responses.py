@@ -1,12 +1,11 @@
-"""How did the items work with real test takers?"""
+from functools import partial
 
 import streamlit as st
 
-from mcqlab.project.administrations import current_analysis
-from mcqlab.project.banks import own_bank
-from mcqlab.ui import analysis, projects, response_upload, state
+from mcqlab.project.analysing import current_analysis
+from mcqlab.ui import analysis, layout, projects, response_upload, state
 
-st.header("Responses")
+layout.heading("Responses", "How did the items work with real test takers?")
 project = state.current_project()
 with st.spinner("Analysing the responses"):
     current = current_analysis(project) if project else None
@@ -19,14 +18,10 @@ if project is None or current is None:
 
 response_upload.toolbar(project, current)
 analysis.headline(current)
-of_items, of_test, of_groups = st.tabs(["Items", "Whole test", "Groups (DIF)"], key="responses-tab", on_change="rerun")
-if of_items.open:
-    with of_items:
-        analysis.item_statistics(project, own_bank(project), current)
-if of_test.open:
-    with of_test:
-        analysis.whole_test(project, current)
-if of_groups.open:
-    with of_groups:
-        analysis.group_differences(current)
+views = {
+    "Items": partial(analysis.item_statistics, project, current),
+    "Whole test": partial(analysis.whole_test, project, current),
+    "Groups (DIF)": partial(analysis.group_differences, current),
+}
+layout.tabs("responses", views)
 analysis.export(project, current)

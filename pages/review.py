@@ -1,11 +1,9 @@
-"""Which items need a second look, and what do we do with them?"""
-
 import streamlit as st
 
 from mcqlab.project.reviewing import current_findings
-from mcqlab.ui import case_file, projects, review
+from mcqlab.ui import case_file, layout, projects, review
 
-st.header("Review")
+layout.heading("Review", "Which items need a second look, and what do we do with them?")
 project, bank = projects.require_bank(or_responses=True)
 with st.spinner("Checking the items"):
     findings = current_findings(project)

@@ -11,7 +11,8 @@ from scipy.special import expit
 from mcqlab import Settings, analyze, predict, read_bank, read_responses, train
 from mcqlab.analysis.observed import with_observations
 from mcqlab.bank import Bank, Item, Option
-from mcqlab.difficulty import SHIPPED_CHECKPOINT, ItemPrediction, Predictions, read_facts
+from mcqlab.difficulty import ItemPrediction, Predictions
+from mcqlab.difficulty.checkpoint import shipped_checkpoint
 from mcqlab.pretest import estimate_difficulties
 from mcqlab.responses import Responses
 
@@ -51,7 +52,7 @@ def simulate(seed: int, people: int, skill: float) -> pd.DataFrame:
         for item, value in zip(items, predicted, strict=True)
     }
     # The model claims skill either way, so the check on this bank is what must catch a useless one.
-    predictions = Predictions(bank, replace(read_facts(SHIPPED_CHECKPOINT), shipped=False, target="b"), made, "")
+    predictions = Predictions(bank, replace(shipped_checkpoint().facts, shipped=False, target="b"), made, "")
     theta = rng.normal(rng.normal(0, 0.5), 1, (people, 1))
     ids = [item.item_id for item in items[KNOWN:]]
     scores = pd.DataFrame(rng.random((people, PILOTED)) < expit(a[KNOWN:] * (theta - b[KNOWN:])), columns=ids)

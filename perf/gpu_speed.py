@@ -1,44 +1,55 @@
-"""A GPU beside the CPU, on a random encoder of the default one's shape: `python perf/gpu_speed.py`. No download."""
+"""A GPU beside the CPU, on random models of real shapes: `PYTHONPATH=tests python perf/gpu_speed.py`. No download."""
 
-import string
-import sys
+import os
 import tempfile
 import time
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import torch
-import transformers
+from builders import bank_of, simulated_bank
+from random_models import MINILM_SHAPE, SMOLLM_SHAPE, save_chat_model, save_encoder
 
+from mcqlab import Settings, attend, predict, train, train_levels
 from mcqlab.device import best_device, describe_device
-from mcqlab.encoders import EncoderName
-from mcqlab.encoders.frozen import FrozenEncoder
+from mcqlab.indra import LEVELS, IndraSettings
+from mcqlab.llm.local import LocalModel
 
-REAL_SHAPE = {"hidden_size": 384, "num_hidden_layers": 6, "num_attention_heads": 12, "intermediate_size": 1536}
+KNOWN = bank_of(*(replace(one, level=LEVELS[n % 3]) for n, one in enumerate(simulated_bank(100))))
+NEW = simulated_bank(1000, seed=1)
 
 
-def save_random_encoder(folder: Path, kind: str = "Bert", **shape: int) -> EncoderName:
-    """Its vocabulary is single characters."""
-    characters = string.ascii_lowercase + string.digits + string.punctuation
-    tokens = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", *characters, *(f"##{char}" for char in characters)]
-    transformers.BertTokenizer(vocab={token: index for index, token in enumerate(tokens)}).save_pretrained(folder)
-    config = getattr(transformers, f"{kind}Config")(vocab_size=len(tokens), pad_token_id=1, **shape)
-    torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
-    return EncoderName(str(folder))
+def timed(task: str, work: Callable[[], object]) -> object:
+    started = time.perf_counter()
+    result = work()
+    print(f"{describe_device(best_device())}, {task}: {time.perf_counter() - started:.2f} s")
+    return result
+
+
+def run(scratch: Path, encoder: object, chat_model: str) -> tuple[object, object]:
+    """Difficulties and attention, from the checkpoints in `scratch`."""
+    predict(KNOWN, scratch / "difficulty")
+    difficulties = timed("predicting 1,000 items", lambda: predict(NEW, scratch / "difficulty").items)
+    tokens = timed("INDRA on 1,000 items", lambda: attend(NEW, scratch / "levels").tokens)
+    timed("fine-tuning, 3 epochs on 100 items", lambda: train(KNOWN, Settings("paper", encoder, epochs=3)))
+    timed("fine-tuning INDRA likewise", lambda: train_levels(KNOWN, IndraSettings(encoder, True, epochs=3)))
+    timed("the local LLM on 10 items", lambda: LocalModel(chat_model).ask("Adults", NEW.subset(range(10)).by_id))
+    return difficulties["predicted_difficulty"], tokens["attention"]
 
 
 if __name__ == "__main__":
-    if best_device().type == "cpu":
-        sys.exit("There is no GPU to compare with.")
-    rng, vectors = np.random.default_rng(0), []
-    texts = [" ".join(rng.choice(list(string.ascii_lowercase), rng.integers(10, 80))) for _ in range(5000)]
-    with tempfile.TemporaryDirectory() as scratch:
-        name = save_random_encoder(Path(scratch), **REAL_SHAPE)
-        for device in (torch.device("cpu"), best_device()):
-            encoder = FrozenEncoder(name, device)
-            encoder.embed(["warm"])
-            started = time.perf_counter()
-            vectors.append(np.array(list(map(encoder.embed(texts).__getitem__, texts))))
-            print(f"{describe_device(device)}: {len(texts) / (time.perf_counter() - started):,.0f} texts a second")
-    print(f"Largest difference: {np.abs(vectors[0] - vectors[1]).max():.1e}")
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        encoder = save_encoder(scratch / "encoder", **MINILM_SHAPE)
+        chat_model = save_chat_model(scratch / "chat", **SMOLLM_SHAPE)
+        train(KNOWN, Settings(encoder=encoder)).save(scratch / "difficulty")
+        train_levels(KNOWN, IndraSettings(encoder, epochs=1)).save(scratch / "levels")
+        on_best = run(scratch, encoder, chat_model)
+        if best_device().type == "cpu":
+            print("There is no GPU to compare with.")
+        else:
+            os.environ["MCQLAB_DEVICE"] = "cpu"
+            for name, ours, on_cpu in zip(
+                ("difficulty", "attention"), on_best, run(scratch, encoder, chat_model), strict=True
+            ):
+                print(f"Largest difference in {name}: {(ours - on_cpu).abs().max():.1e}")

@@ -21,6 +21,7 @@ def data():
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("MCQLAB_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("MCQLAB_DEBUG", "1")
     return tmp_path / "home"
 
 
@@ -55,11 +56,10 @@ def cli(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def random_encoder(tmp_path_factory):
     """Save a randomly initialised encoder with a vocabulary of single characters, and return its name."""
-    from gpu_speed import save_random_encoder
+    from random_models import TINY_SHAPE, save_encoder
 
     def build(kind="Bert", **shape):
-        tiny = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-        return save_random_encoder(tmp_path_factory.mktemp(kind), kind, **(tiny | shape))
+        return save_encoder(tmp_path_factory.mktemp(kind), kind, **(TINY_SHAPE | {"num_hidden_layers": 1} | shape))
 
     return build
 

@@ -96,7 +96,7 @@ def test_the_students_average_to_the_prediction(checkpoint, discrimination):
 )
 def test_a_damaged_or_foreign_checkpoint_is_refused(name, content, cause):
     with pytest.raises(InputError, match=cause):
-        Checkpoint.from_files(shipped_checkpoint().files() | {name: content})
+        Checkpoint.from_files("model.zip", shipped_checkpoint().files() | {name: content})
 
 
 def test_saving_spares_a_folder_of_other_files(tmp_path):

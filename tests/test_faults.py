@@ -139,7 +139,7 @@ def swollen_workbook():
         (far_flung_workbook, "cells"),
         (swollen_workbook, "unpacks to over"),
         (lambda: csv_file([HEADER, ["1", "x" * 5_000_000, *"abcd", "A"]]), "characters long"),
-        (lambda: csv_file([HEADER, *[["1", "x", *"abcd", "A"]] * 500_001]), "the limit for a bank"),
+        (lambda: csv_file([HEADER, *[["1", "x", *"abcd", "A"]] * 500_001]), "limit of 500,000 rows"),
     ],
 )
 def test_a_file_past_a_limit_is_refused_within_a_cap_on_memory(tmp_path, make, cause):

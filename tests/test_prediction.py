@@ -6,7 +6,6 @@ from builders import bank_of, changed, simulated_bank, without
 from scipy.stats import spearmanr
 
 from mcqlab import InputError, Settings, predict, read_bank, train
-from mcqlab.device import in_fitting_batches
 from mcqlab.difficulty import describe
 from mcqlab.encoders import MINILM, EncoderName, pretrained
 from mcqlab.encoders.frozen import FrozenEncoder, frozen_encoder
@@ -94,7 +93,7 @@ def test_a_special_token_in_an_item_is_text():
 
 
 def test_only_new_text_is_encoded(tiny_encoder):
-    encoder, batches = FrozenEncoder(tiny_encoder, torch.device("cpu")), []
+    encoder, batches = FrozenEncoder(tiny_encoder), []
     encoder.embed(["one", "two"])
     encoder.model.register_forward_hook(lambda model, inputs, output: batches.append(len(output.last_hidden_state)))
     encoder.embed(["one", "two", "three", "three"])
@@ -110,12 +109,3 @@ def test_longformers_first_token_sees_the_whole_input(random_encoder):
     tokenizer, model = pretrained.load_pretrained(random_encoder("Longformer", attention_window=4))
     states, _ = pretrained.hidden_states(model, tokenizer, [[0, *[7] * 30, last] for last in (8, 9)])
     assert not torch.equal(states[0, 0], states[1, 0])
-
-
-def test_a_batch_shrinks_until_it_fits():
-    def run(batch):
-        if len(batch) > 2:
-            raise torch.OutOfMemoryError("CUDA out of memory")
-        return list(batch)
-
-    assert in_fitting_batches(run, range(7)) == [[0], [1, 2], [3, 4], [5, 6]]

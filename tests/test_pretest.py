@@ -10,7 +10,7 @@ from builders import as_upload, bank_of, changed, csv_file, item, read_text, sim
 from mcqlab import InputError, Settings, flag, predict, read_bank, read_responses, train
 from mcqlab.bank import LETTERS
 from mcqlab.pretest import Estimates, estimate_difficulties, plan_pilot
-from mcqlab.project import administrations, create_project, reviewing, transfer, uploads
+from mcqlab.project import administrations, analysing, create_project, reviewing, transfer, uploads
 from mcqlab.project.banks import current_bank
 from mcqlab.project.example import open_example
 from mcqlab.report import bank_with_results, flag_sheets
@@ -64,9 +64,9 @@ def rules(project, item_id):
 def test_a_rekey_is_previewed_followed_everywhere_and_undone():
     project = open_example()
     assert ("miskey" in rules(project, "M11"), "dif" in rules(project, "S07")) == (True, True)
-    before, effect = administrations.current_analysis(project), reviewing.rekey_effect(project, "M11", ["C"])
+    before, effect = analysing.current_analysis(project), reviewing.rekey_effect(project, "M11", ["C"])
     reviewing.decide(project, "M11", "rekey", "It is the median.", ["C"])
-    after = administrations.current_analysis(project)
+    after = analysing.current_analysis(project)
     assert effect.figures["after"].tolist()[:3] == pytest.approx(
         [*after.item("M11")[["p_value", "item_rest"]], after.summary["alpha"]]
     )
@@ -89,9 +89,9 @@ def test_responses_and_decisions_follow_reordered_and_renamed_items(example):
 
     project = open_example()
     reviewing.decide(project, "M11", "rekey", "", ["C"])
-    before = administrations.current_analysis(project).items["p_value"].tolist()
+    before = analysing.current_analysis(project).items["p_value"].tolist()
     uploads.import_bank(project, as_upload(changed(example.subset(range(39, -1, -1)), reversed_options)))
-    assert administrations.current_analysis(project).items["p_value"].tolist() == before
+    assert analysing.current_analysis(project).items["p_value"].tolist() == before
     assert current_bank(project)["new-M11"].keys[0].text == "8"
     assert list(reviewing.current_findings(project).decisions) == ["new-M11"]
 
@@ -168,9 +168,9 @@ def test_scores_from_before_a_rekey_are_left_out_and_stale_anchors_lock_nothing(
     scores = np.random.default_rng(0).random((80, 6)) < np.linspace(0.1, 0.9, 80)[:, None]
     file = csv_file([[f"Q{n}" for n in range(1, 7)], *scores.astype(int)])
     number = administrations.import_responses(project, file)
-    administrations.set_analysis_options(project, number, administrations.Options(anchors="item_id,b\nQ2,0\nQ3,0"))
+    analysing.set_analysis_options(project, number, administrations.Options(anchors="item_id,b\nQ2,0\nQ3,0"))
     upload_cities(project, key="B", prefix="New")
-    analysis = administrations.current_analysis(project)
+    analysis = analysing.current_analysis(project)
     assert analysis.items["n"].tolist() == [0, *[80] * 5]
     assert "anchors are not being used" in analysis.notes[0]
     assert reviewing.current_findings(project).estimates.item("New1") is None

@@ -11,6 +11,7 @@ from mcqlab import InputError
 from mcqlab.progress import silent
 from mcqlab.project import Project, create_project, delete_project, jobs, list_projects, uploads
 from mcqlab.project.banks import current_bank
+from mcqlab.project.items import uploaded_items
 from mcqlab.project.predicting import current_predictions, run_prediction
 
 UNNAMED = [
@@ -27,7 +28,7 @@ def test_a_bank_comes_back_whole(project, example):
 
 def test_items_keep_their_identity_through_sorting_editing_and_absence(project):
     def identities():
-        return {one.keys[0].text: (uid, one.item_id) for uid, one in uploads.uploaded_items(project).items()}
+        return {one.keys[0].text: (uid, one.item_id) for uid, one in uploaded_items(project).items()}
 
     uploads.import_bank(project, csv_file(UNNAMED))
     before = identities()

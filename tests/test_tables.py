@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from mcqlab import InputError, read_bank
 from mcqlab.bank import parse_bank, read_bank_table
-from mcqlab.tables import Upload, csv_bytes, parse_number, read, read_table, workbook, write_folder, xlsx_bytes
+from mcqlab.tables import Upload, csv_bytes, limits, parse_number, read_table, write_folder, xlsx_bytes
 from mcqlab.tables.cells import guard_formula, unguard_formula
 
 ROWS = [
@@ -74,10 +74,10 @@ def test_what_is_no_table_is_refused_with_its_cause(data, cause):
 def test_size_limits(monkeypatch):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", b"0" * 3_000_000)
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 2_000_000)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 2_000_000)
     with pytest.raises(InputError, match="unpacks to over 2 MB"):
         read_bank(Upload("bank.xlsx", buffer.getvalue()))
-    monkeypatch.setattr(read, "MAX_FILE_BYTES", 1_000_000)
+    monkeypatch.setattr(limits, "FILE_BYTES", 1_000_000)
     with pytest.raises(InputError, match="over the limit of 1 MB"):
         read_bank(Upload("bank.csv", b"0" * 1_000_001))
 

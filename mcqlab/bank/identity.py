@@ -52,7 +52,7 @@ def letters_now(then: Mapping[str, str], item: Item) -> dict[str, str]:
 def has_new_key(then: Mapping[str, str], keys_then: Sequence[str], item: Item) -> bool:
     """Whether other options are right today, however they have been reordered."""
     now = letters_now(then, item)
-    return {now.get(letter) for letter in keys_then} != {key.letter for key in item.keys}
+    return {now.get(letter) for letter in keys_then} != set(item.key_letters)
 
 
 def related_groups(items: Sequence[Item]) -> NDArray[np.intp]:

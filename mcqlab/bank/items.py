@@ -65,8 +65,17 @@ class Item:
         return tuple(option for option in self.options if not option.is_key)
 
     @property
+    def key_letters(self) -> tuple[str, ...]:
+        return tuple(option.letter for option in self.keys)
+
+    @property
     def key(self) -> str:
-        return " or ".join(option.letter for option in self.keys)
+        return " or ".join(self.key_letters)
+
+    @property
+    def option_texts(self) -> dict[str, str]:
+        """By letter."""
+        return {option.letter: option.text for option in self.options}
 
     @property
     def chance(self) -> float:

@@ -19,7 +19,7 @@ Options = Mapping[str, str]
 
 _LABEL = re.compile(r"(?:(?:option|choice|answer)[ _]*)?[(\[]?([a-z]|\d\d?)(?:\.0+)?[)\].:]?", re.IGNORECASE)
 _LABELLED_TEXT = re.compile(r"\(?([A-Ja-j])[).:]\s*(.+)")
-_EITHER = re.compile(r"\s+or\s+|\s*\|\s*", re.IGNORECASE)
+EITHER = re.compile(r"\s+or\s+|\s*\|\s*", re.IGNORECASE)
 _SELECT_ALL = re.compile(r"[A-J](?:\s*(?:[,;&+]|and)?\s*[A-J])+")
 
 
@@ -74,7 +74,7 @@ def read_as(key_format: KeyFormat, key: str, options: Options) -> str:
     """The letters that `key` names under one reading, or "" if it names none."""
     if key_format == "text":
         return _by_text(key, options)
-    letters = {_by_label(key_format, part, options) for part in _EITHER.split(key)}
+    letters = {_by_label(key_format, part, options) for part in EITHER.split(key)}
     if all(letter in options for letter in letters):
         return "".join(sorted(letters))
     return _by_label(key_format, key, options) if _LABELLED_TEXT.fullmatch(squash(key)) else ""

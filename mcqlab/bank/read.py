@@ -9,9 +9,7 @@ from mcqlab.bank.items import NUMBER_COLUMNS, TEXT_COLUMNS, Bank, Item, Option
 from mcqlab.bank.keys import KeyFormat, choose_key_format, resolve_key
 from mcqlab.bank.statistics import NumberReader, Row, holds_proportions, holds_words
 from mcqlab.errors import InputError
-from mcqlab.tables import Problem, Source, Table, clean_text, describe_problems, header_key, listing, read_table
-
-MAX_ITEMS = 500_000
+from mcqlab.tables import Problem, Source, Table, clean_text, describe_problems, header_key, limits, note_on, read_table
 
 
 class AmbiguousDifficultyError(InputError):
@@ -64,8 +62,7 @@ def read_bank(
 
 def read_bank_table(source: Source, *, encoding: str | None = None, sheet: str | None = None) -> Table:
     table = read_table(source, header_score, encoding=encoding, sheet=sheet)
-    if len(table.frame) > MAX_ITEMS:
-        raise InputError(f"{table.name} has over {MAX_ITEMS:,} rows, the limit for a bank. Split it.")
+    limits.check(table.name, len(table.frame), limits.ITEM_ROWS, "rows")
     return table
 
 
@@ -135,8 +132,8 @@ def _item_rows(table: Table, mapping: Mapping[str, str]) -> tuple[dict[int, Row]
             skipped.append(number)
         else:
             rows[number] = row
-    note = f"Rows that hold no item (a total, a heading or the like) were passed over: {listing(skipped)}."
-    return rows, [*table.notes, *[note] * bool(skipped)]
+    passed_over = note_on("Rows that hold no item (a total, a heading or the like) were passed over", skipped)
+    return rows, [*table.notes, *passed_over]
 
 
 def _one_spelling(labels: list[str]) -> list[str]:

@@ -13,7 +13,7 @@ from mcqlab.benchmarks.read import Results
 from mcqlab.errors import InputError
 from mcqlab.progress import Progress, silent
 from mcqlab.proportions import Z_95
-from mcqlab.tables import listing
+from mcqlab.tables import note_on
 
 FORMAT_VERSION = 1
 KIND = "benchmark"
@@ -158,11 +158,11 @@ def _verdict(best: float, separated: float, leading: int) -> str:
 def _notes(models: pd.DataFrame, distinct: int, items: int, converged: bool) -> list[str]:
     copies = [f"{row.model} (as {row.same_as})" for row in models.itertuples() if row.same_as]
     partial = models["model"][models["items"] < items]
-    found = {
-        f"{distinct} models are too few for a 2PL, so a Rasch model was fitted. Read all of this as rough.": distinct
-        < engines.FEWEST_FOR_2PL,
-        f"Identical runs, which count once: {listing(copies)}.": bool(copies),
-        f"Did not run every item, so their accuracy is not like for like: {listing(partial)}.": len(partial) > 0,
-        "The fit did not converge.": not converged,
-    }
-    return [note for note, applies in found.items() if applies]
+    notes = []
+    if distinct < engines.FEWEST_FOR_2PL:
+        notes.append(
+            f"{distinct} models are too few for a 2PL, so a Rasch model was fitted. Read all of this as rough."
+        )
+    notes += note_on("Identical runs, which count once", copies)
+    notes += note_on("Did not run every item, so their accuracy is not like for like", partial)
+    return notes if converged else [*notes, "The fit did not converge."]

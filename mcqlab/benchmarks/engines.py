@@ -63,6 +63,8 @@ def held_out_fit(scores: Floats, engine: Engine, seed: int = 0) -> tuple[float |
 
 def auc(outcomes: Floats, chances: Floats) -> float | None:
     """The chance that a solved cell is ranked over an unsolved one (Mann-Whitney)."""
-    solved, unsolved = outcomes.sum(), (1 - outcomes).sum()
-    ranks = pd.Series(chances).rank().to_numpy()
-    return float((ranks @ outcomes - solved * (solved + 1) / 2) / (solved * unsolved)) if solved and unsolved else None
+    from scipy.stats import mannwhitneyu
+
+    solved, unsolved = chances[outcomes == 1], chances[outcomes == 0]
+    pairs = len(solved) * len(unsolved)
+    return float(mannwhitneyu(solved, unsolved, method="asymptotic").statistic / pairs) if pairs else None

@@ -13,7 +13,7 @@ from mcqlab.errors import InputError
 from mcqlab.proportions import Z_90
 from mcqlab.records import from_json, to_json
 from mcqlab.resources import resource
-from mcqlab.tables import csv_bytes
+from mcqlab.tables import csv_bytes, read_folder
 from mcqlab.tables.cells import unguard_formula
 
 SHIPPED = resource("checkpoints") / "benchmarks"
@@ -81,7 +81,7 @@ def from_files(files: Mapping[str, bytes]) -> Benchmark:
 def load_benchmark(folder: Path) -> Benchmark:
     """From a folder, or by the name of a shipped calibration's."""
     folder = folder if folder.is_dir() else SHIPPED / folder.name
-    return from_files({path.name: path.read_bytes() for path in folder.glob("*.*") if path.is_file()})
+    return from_files(read_folder(folder, [_SUMMARY, "items.csv", "models.csv"]))
 
 
 @cache

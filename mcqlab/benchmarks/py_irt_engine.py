@@ -51,6 +51,5 @@ def fit(scores: Floats, seed: int, epochs: int = EPOCHS) -> tuple[pd.DataFrame, 
     trainer = IrtModelTrainer(data_path=Path(), config=config, dataset=dataset, verbose=False)
     trainer.train(device="cpu")
     theta, a, b = (np.array(trainer.best_params[name]) for name in ("ability", "disc", "diff"))
-    return pd.DataFrame({"a": a * theta.std(), "b": (b - theta.mean()) / theta.std(), "c": 0.0}), (
-        theta - theta.mean()
-    ) / theta.std()
+    mean, sd = theta.mean(), theta.std()
+    return pd.DataFrame({"a": a * sd, "b": (b - mean) / sd, "c": 0.0}), (theta - mean) / sd

@@ -11,7 +11,7 @@ import pandas as pd
 from mcqlab.benchmarks.logs import log_rows
 from mcqlab.errors import InputError
 from mcqlab.responses import columns, labels
-from mcqlab.tables import Upload, clean_text, header_key, listing, load, read_categories
+from mcqlab.tables import Upload, clean_text, header_key, limits, listing, load, read_categories
 
 _LOG_SUFFIXES = (".json", ".jsonl", ".jsonlines", ".ndjson")
 _MODEL = re.compile(r"(?:model|system|subject|llm)(?:name|id)?|column1|name")
@@ -19,7 +19,6 @@ _ITEM = re.compile(rf"{columns.ITEM.pattern}|(?:doc|example|sample|instance)(?:i
 _SCORE = re.compile(r"(?:is)?correct|score|response|acc(?:uracy)?|exactmatch|solved|pass(?:ed)?|result")
 _NOT_AN_ITEM = re.compile(r"total|sum|mean|average|accuracy|acc|score|rank|remarks?|notes?|comments?")
 _COLUMNS = ["model", "task", "item", "metric", "filter", "value"]
-_MOST_CELLS = 50_000_000
 
 
 class ChoiceNeededError(InputError):
@@ -57,8 +56,8 @@ def read_results(
         model, item, _ = long[again].iloc[0]
         raise InputError(f"{model} has two different results for item {item}. Keep one run, or name the runs apart.")
     (rows_of, models), (columns_of, items) = pd.factorize(long["model"]), pd.factorize(long["item"])
-    if len(models) * len(items) > _MOST_CELLS:
-        raise InputError(f"{len(models):,} models by {len(items):,} items is over the limit of {_MOST_CELLS:,} cells.")
+    size = f"A table of {len(models):,} models by {len(items):,} items"
+    limits.check(size, len(models) * len(items), limits.CELLS, "cells")
     scores = np.full((len(models), len(items)), np.nan)
     scores[rows_of, columns_of] = long["value"]
     name = Path(files[0].name).stem if len(files) == 1 else (rows[0][1] if rows else "") or f"{len(files)} files"
@@ -73,7 +72,7 @@ def _expand(source: str | Path | Upload) -> list[str | Path | Upload]:
     if path.is_dir():
         return [file for file in sorted(path.rglob("*")) if file.suffix.lower() in _LOG_SUFFIXES]
     beside = path.with_name(f"results_{path.stem.rpartition('_')[2]}.json")
-    return [path, *[beside] * (path.name.startswith("samples_") and beside.exists())]
+    return [path, beside] if path.name.startswith("samples_") and beside.exists() else [path]
 
 
 def _choose(rows: pd.DataFrame, kind: str, wanted: str | None) -> pd.DataFrame:

@@ -19,9 +19,9 @@ def shaded_text(
     """HTML, with every character of the user's escaped. Orange is above `centre` and blue below it."""
     gaps = np.asarray(values, float) - centre
     reach, words, text = max(float(np.abs(gaps).max()), least_reach), explanation.words, explanation.text
-    keys, lines = {key.letter for key in item.keys}, []
+    lines = []
     for part, (position, end) in explanation.spans.items():
-        line = f"<b>{part}{' (key)' * (part in keys)}</b>&ensp;" if len(part) == 1 else ""
+        line = f"<b>{theme.option_label(part, part in item.key_letters)}</b>&ensp;" if len(part) == 1 else ""
         for index in words.index[words["start"].between(position, end - 1)]:
             start, word = words["start"][index], words["token"][index]
             line += html.escape(text[position:start]) + _chip(word, gaps[index] / reach, f"{gaps[index] + centre:.3f}")

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from mcqlab.analysis import Analysis
 from mcqlab.charts import theme
 
 
@@ -28,6 +29,15 @@ def histogram(
         )
     )
     return chart
+
+
+def scores(analysis: Analysis) -> alt.Chart:
+    """Whole scores to a bar; or proportions, where people took different forms."""
+    persons = analysis.persons
+    if not (form := analysis.single_form):
+        return histogram(persons["score"] / persons["items_shown"].clip(1), "Proportion correct", "People")
+    width = 1 + len(form.columns) // 60
+    return histogram(persons["score"], "Total score", "People", np.arange(-0.5, len(form.columns) + width, width))
 
 
 def option_shares(shares: pd.DataFrame) -> alt.LayerChart:

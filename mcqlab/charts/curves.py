@@ -24,7 +24,7 @@ def option_curves(analysis: Analysis, item_id: str) -> go.Figure:
         figure.add_scatter(
             x=rows["band"],
             y=rows["share"],
-            name=theme.literal(option.option[:20]) + " (key)" * option.is_key,
+            name=theme.option_label(theme.literal(option.option[:20]), option.is_key),
             mode="lines+markers",
             line={"color": theme.CATEGORIES[index % 10], "width": 3.5 if option.is_key else 1.5},
             marker={"symbol": theme.SYMBOLS[index % 10], "size": 7},

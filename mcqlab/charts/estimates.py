@@ -14,7 +14,8 @@ def three_estimates(estimates: Estimates, item_id: str) -> go.Figure:
     if row is None:
         return figure
     parts = [("predicted", "Predicted", theme.PREDICTED), ("observed", f"Observed ({row['n']:,})", theme.OBSERVED)]
-    parts += [("estimate", row["source"].capitalize(), theme.GREEN)] * (row["source"] != "predicted")
+    if row["source"] != "predicted":
+        parts.append(("estimate", row["source"].capitalize(), theme.GREEN))
     for name, label, colour in (part for part in parts if pd.notna(row[part[0]])):
         errors = {"array": [row[f"{name}_high"] - row[name]], "width": 4}
         figure.add_scatter(

@@ -7,10 +7,6 @@ from mcqlab.bank import LETTERS, Item
 from mcqlab.charts import theme
 
 
-def option_label(item: Item, letter: str) -> str:
-    return f"{letter} (key)" if any(key.letter == letter for key in item.keys) else letter
-
-
 def students_by_difficulty(students: pd.DataFrame, ordered: bool) -> go.Figure:
     marker = {
         "color": students["difficulty"],
@@ -26,7 +22,9 @@ def students_by_option(students: pd.DataFrame, ordered: bool, item: Item) -> go.
     for letter, group in students.groupby("likeliest_option"):
         index = LETTERS.index(str(letter))
         marker = {"color": theme.CATEGORIES[index], "symbol": theme.SYMBOLS[index], "size": 5}
-        figure.add_trace(_points(group, marker=marker, name=option_label(item, str(letter))))
+        figure.add_trace(
+            _points(group, marker=marker, name=theme.option_label(str(letter), letter in item.key_letters))
+        )
     return figure
 
 

@@ -38,6 +38,10 @@ def literal(text: object) -> str:
     return html.escape(str(text), quote=False)
 
 
+def option_label(label: str, is_key: bool) -> str:
+    return f"{label} (key)" if is_key else label
+
+
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"

@@ -67,6 +67,7 @@ def mantel_haenszel(reference: Floats, focal: Floats) -> tuple[float, float, flo
 
 
 def benjamini_hochberg(p: pd.Series) -> pd.Series:
+    """SciPy's takes no missing values."""
     ordered = p.dropna().sort_values(ascending=False)
     return (ordered * len(ordered) / np.arange(len(ordered), 0, -1)).cummin().reindex(p.index)
 

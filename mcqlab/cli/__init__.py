@@ -1,12 +1,13 @@
 """The `mcqlab` command. Commands import the heavy libraries only when they run."""
 
+import os
 from typing import Any
 
 import click
 
 from mcqlab import __version__
 from mcqlab.cli import annotate, banks, benchmarks, dashboard, difficulty, levels, responses, review
-from mcqlab.errors import InputError
+from mcqlab.errors import InputError, describe_fault
 
 
 class _Commands(click.Group):
@@ -16,6 +17,13 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            if os.environ.get("MCQLAB_DEBUG"):
+                raise
+            click.echo(f"Error: {describe_fault(error)} Set MCQLAB_DEBUG=1 to see where it happened.", err=True)
+            ctx.exit(1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

@@ -17,5 +17,8 @@ def app(port: int | None, no_browser: bool, streamlit_options: tuple[str, ...]) 
     """Start the dashboard, on this machine only. Other options go to `streamlit run`."""
     # Streamlit reads the .streamlit/config.toml that lies beside the script.
     sys.argv = ["streamlit", "run", os.fspath(resource("app.py")), *streamlit_options]
-    sys.argv += [f"--server.port={port}"] * bool(port) + ["--server.headless=true"] * no_browser
+    if port:
+        sys.argv.append(f"--server.port={port}")
+    if no_browser:
+        sys.argv.append("--server.headless=true")
     runpy.run_module("streamlit", run_name="__main__")

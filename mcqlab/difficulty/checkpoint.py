@@ -1,6 +1,5 @@
 """A trained model, and its folder of JSON, safetensors and a card."""
 
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -16,7 +15,8 @@ from mcqlab.difficulty.routes import Route
 from mcqlab.difficulty.students import SampledStudents
 from mcqlab.errors import InputError
 from mcqlab.records import CONFIG, to_json
-from mcqlab.tables.write import write_checkpoint, write_folder
+from mcqlab.tables import read_folder
+from mcqlab.tables.write import write_checkpoint
 
 HEADS = "heads.safetensors"
 ENCODER = "encoder.safetensors"
@@ -48,22 +48,19 @@ class Checkpoint:
 
     @classmethod
     def load(cls, folder: str | Path) -> "Checkpoint":
-        folder = Path(folder)
-        facts = read_facts(folder)
-        names = [(route, fold) for route, known in facts.routes.items() for fold in {None, *known.folds.values()}]
-        try:
-            weights = safetensors.torch.load((folder / HEADS).read_bytes())
-            heads = {name: _build_head(weights, name, ordered=facts.method == "students") for name in names}
-            encoder = safetensors.torch.load((folder / ENCODER).read_bytes()) if facts.method == "paper" else None
-        except (OSError, SafetensorError, KeyError, RuntimeError, ValueError) as error:
-            raise InputError(f"The weights in {folder.name} are missing or damaged.") from error
-        return cls(facts, heads, encoder)
+        return cls.from_files(Path(folder).name, read_folder(Path(folder), FILES))
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> "Checkpoint":
-        with tempfile.TemporaryDirectory() as scratch:
-            write_folder(folder := Path(scratch) / "The upload", files)
-            return cls.load(folder)
+    def from_files(cls, name: str, files: Mapping[str, bytes]) -> "Checkpoint":
+        facts = read_facts(name, files)
+        names = [(route, fold) for route, known in facts.routes.items() for fold in {None, *known.folds.values()}]
+        try:
+            weights = safetensors.torch.load(files[HEADS])
+            heads = {head: _build_head(weights, head, ordered=facts.method == "students") for head in names}
+            encoder = safetensors.torch.load(files[ENCODER]) if facts.method == "paper" else None
+        except (SafetensorError, KeyError, RuntimeError, ValueError) as error:
+            raise InputError(f"The weights in {name} are missing or damaged.") from error
+        return cls(facts, heads, encoder)
 
 
 @lru_cache(maxsize=1)

@@ -43,7 +43,7 @@ def caveats(predictions: Predictions, backtest_verdict: str | None = None) -> li
     """What a reader must know before acting on these predictions."""
     facts, made = predictions.model, predictions.by_id.values()
     with_estimates = [prediction for prediction in made if "estimates" in prediction.route]
-    found = [TEXT_IS_WEAK] * (len(with_estimates) < len(made))
+    found = [TEXT_IS_WEAK] if len(with_estimates) < len(made) else []
     if facts.shipped:
         found.append(SHIPPED_SCALE)
     elif not predictions.fitted_to_bank:
@@ -94,7 +94,7 @@ def model_card(facts: ModelFacts) -> str:
     for inputs, bank, items, *figures in accuracy_table(facts).itertuples(index=False):
         cells = [inputs, bank, str(items), *("" if pd.isna(figure) else f"{figure:.3f}" for figure in figures)]
         lines.append(f"| {' | '.join(cells)} |")
-    notes = [TEXT_IS_WEAK, *[SHIPPED_SCALE] * facts.shipped, *facts.notes]
+    notes = [TEXT_IS_WEAK, *([SHIPPED_SCALE] if facts.shipped else []), *facts.notes]
     return "\n".join([*lines, "", "## Notes", "", *(f"- {note}" for note in notes), ""])
 
 

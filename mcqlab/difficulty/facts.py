@@ -1,7 +1,7 @@
 """What a checkpoint records about itself, as `config.json`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from mcqlab.bank import Item, digest
 from mcqlab.difficulty.metrics import Accuracy
@@ -65,9 +65,9 @@ def marks(item: Item) -> list[str]:
     Ids such as 1 and 2, and options such as True and False, recur in unrelated banks, so those are not enough.
     """
     options = sorted(option.text for option in item.options)
-    parts = [item.prompt, *[options] * (len(options) > 2)]
+    parts = [item.prompt, options] if len(options) > 2 else [item.prompt]
     return [item.fingerprint[:12], *(digest([item.item_id, part])[:12] for part in parts)]
 
 
-def read_facts(folder: str | Path) -> ModelFacts:
-    return read_config(Path(folder), ModelFacts, KIND, FORMAT_VERSION)
+def read_facts(name: str, files: Mapping[str, bytes]) -> ModelFacts:
+    return read_config(name, files, ModelFacts, KIND, FORMAT_VERSION)

@@ -1,6 +1,5 @@
 """End-to-end fine-tuning with the paper's settings: its model, and its FT and FTWR baselines."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
@@ -9,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from mcqlab.bank import Item, Option
-from mcqlab.device import best_device, descend, in_fitting_batches, training_precision
+from mcqlab.device import copy_weights, descend, in_fitting_batches, to_best_device, training_precision
 from mcqlab.difficulty.features import estimate_offsets
 from mcqlab.difficulty.metrics import Floats
 from mcqlab.difficulty.routes import Route, supplies
@@ -105,12 +104,12 @@ def fit(
 ) -> None:
     """Train, and keep the weights of the epoch with the least validation MSE."""
     model.start_at(float(observed_difficulties(training, target).mean()))
-    model.to(best_device())
+    to_best_device(model)
     head: dict[str, Any] = {"params": model.head.parameters(), "lr": model.head_learning_rate or settings.learning_rate}
     optimiser = torch.optim.AdamW([{"params": model.reader.parameters()}, head], settings.learning_rate, fused=True)
     generator = torch.Generator().manual_seed(settings.seed)
     epochs = settings.epochs or model.epochs
-    best_error, best_epoch, best_weights = np.inf, 0, copy.deepcopy(model.state_dict())
+    best_error, best_epoch, best_weights = np.inf, 0, copy_weights(model)
     for epoch in range(epochs):
         model.train()
         batches = torch.randperm(len(training), generator=generator).split(model.batch_size)
@@ -119,7 +118,7 @@ def fit(
             _step(model, optimiser, [training[row] for row in rows], target, settings.kl_weight)
         error = float(np.mean((evaluate(model, validation)[0] - observed_difficulties(validation, target)) ** 2))
         if error < best_error:
-            best_error, best_epoch, best_weights = error, epoch, copy.deepcopy(model.state_dict())
+            best_error, best_epoch, best_weights = error, epoch, copy_weights(model)
         if settings.patience and epoch - best_epoch >= settings.patience:
             break
     model.load_state_dict(best_weights)

@@ -40,6 +40,5 @@ def validation_split(items: Sequence[Item], seed: int) -> tuple[list[Item], list
 
 
 def _part(items: Sequence[Item], chosen: NDArray[np.bool_]) -> tuple[list[Item], list[Item]]:
-    return [items[row] for row in np.flatnonzero(~chosen).tolist()], [
-        items[row] for row in np.flatnonzero(chosen).tolist()
-    ]
+    others, picked = ([items[row] for row in np.flatnonzero(side).tolist()] for side in (~chosen, chosen))
+    return others, picked

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from torch import Tensor
 
 from mcqlab.bank import Bank, Item
-from mcqlab.device import best_device, describe_device, in_fitting_batches
+from mcqlab.device import best_device, describe_device, in_fitting_batches, to_best_device
 from mcqlab.difficulty.checkpoint import Checkpoint, HeadName, shipped_checkpoint
 from mcqlab.difficulty.facts import ModelFacts
 from mcqlab.difficulty.features import build_features, categories, texts_to_encode
@@ -20,7 +20,7 @@ from mcqlab.difficulty.settings import Settings
 from mcqlab.difficulty.tensors import layout_of
 from mcqlab.encoders.frozen import frozen_encoder
 from mcqlab.errors import InputError
-from mcqlab.progress import Progress, silent, steps
+from mcqlab.progress import Progress, chunks, silent
 from mcqlab.words import main_script
 
 _CHUNK = 512
@@ -43,9 +43,9 @@ def predict(
     progress(0, "Loading the encoder")
     encode = _tuned(checkpoint) if checkpoint.encoder_weights else _frozen(checkpoint)
     by_id: dict[str, ItemPrediction] = {}
-    for start, report in steps(progress, range(0, len(bank), _CHUNK)):
+    for items, report in chunks(progress, bank.items, _CHUNK):
         groups = defaultdict(list)
-        for item in bank.items[start : start + _CHUNK]:
+        for item in items:
             groups[names[item.item_id]].append(item)
         for name, terms in encode(groups, report).items():
             by_id |= _read_out(checkpoint, name, groups[name], terms)
@@ -112,13 +112,13 @@ def _tuned(checkpoint: Checkpoint) -> Encode:
         model.head.load_state_dict(head.state_dict())
     except RuntimeError as error:
         raise InputError(f"This checkpoint's weights do not fit its encoder, {facts.encoder.name}.") from error
-    model.to(best_device()).eval().requires_grad_(False)
+    to_best_device(model).eval().requires_grad_(False)
 
     def encode(groups: dict[HeadName, list[Item]], progress: Progress) -> dict[HeadName, Tensor]:
         rows: list[Tensor] = []
-        for start, report in steps(progress, range(0, len(groups[name]), _TUNED_BATCH)):
+        for items, report in chunks(progress, groups[name], _TUNED_BATCH):
             report(0, "Reading the items")
-            for terms in in_fitting_batches(model.option_terms, groups[name][start : start + _TUNED_BATCH]):
+            for terms in in_fitting_batches(model.option_terms, items):
                 rows += terms.cpu().unbind()
         return {name: torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)}
 

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 from mcqlab.bank import Bank, Item, related_groups
+from mcqlab.device import copy_weights
 from mcqlab.difficulty import finetune, metrics
 from mcqlab.difficulty.checkpoint import Checkpoint, HeadName, shipped_checkpoint
 from mcqlab.difficulty.facts import ModelFacts, RouteFacts, marks
@@ -154,7 +155,9 @@ def _train_paper(known: Bank, target: Target, settings: Settings, progress: Prog
     model.cpu().requires_grad_(False)
     model_facts = _model_facts(known, target, settings, model.reader.name, {route: facts})
     return Checkpoint(
-        replace(model_facts, max_tokens=settings.max_tokens), {(route, None): model.head}, model.reader.weights()
+        replace(model_facts, max_tokens=settings.max_tokens),
+        {(route, None): model.head},
+        copy_weights(model.reader.model),
     )
 
 
@@ -186,4 +189,4 @@ def _overlap_notes(known: Bank, routes: dict[Route, RouteFacts]) -> tuple[str, .
         return ()
     seen = sum(shipped_checkpoint().facts.routes["text"].mark_of(item) is not None for item in known)
     note = f"The shipped model was trained on {seen} of these items, so the figures flatter a rescaling of it."
-    return (note,) * bool(seen)
+    return (note,) if seen else ()

@@ -9,7 +9,7 @@ import torch
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from mcqlab.device import best_device, in_fitting_batches
+from mcqlab.device import best_device, in_fitting_batches, to_best_device, tokens_per_batch
 from mcqlab.encoders import pretrained
 from mcqlab.encoders.names import EncoderName
 from mcqlab.progress import Progress, silent
@@ -18,18 +18,15 @@ Vector = NDArray[np.float32]
 
 MAX_TOKENS = 256
 _CACHED_TEXTS = 100_000
-# On a CPU a batch should stay in cache; a GPU should be kept full.
-_TOKENS_PER_BATCH = {"cpu": 1024, "mps": 8192, "cuda": 65_536}
 
 
 class FrozenEncoder:
-    def __init__(self, name: EncoderName, device: torch.device) -> None:
+    def __init__(self, name: EncoderName) -> None:
         self.tokenizer, model = pretrained.load_pretrained(name)
         # The question comes last, so a long passage loses its start.
         self.tokenizer.truncation_side = "left"
-        self.model = model.to(device)
+        self.model = to_best_device(model)
         self.name = pretrained.resolved_name(name, model)
-        self.device = device
         self._cache: LRUCache[str, Vector] = LRUCache(_CACHED_TEXTS)
         self._lock = threading.Lock()
 
@@ -39,7 +36,7 @@ class FrozenEncoder:
             vectors = {text: self._cache[text] for text in texts if text in self._cache}
             new = [text for text in dict.fromkeys(texts) if text not in vectors]
             token_ids = self._tokenize(new) if new else []
-        batches = pretrained.batches_by_tokens(list(map(len, token_ids)), _TOKENS_PER_BATCH[self.device.type])
+        batches = pretrained.batches_by_tokens(list(map(len, token_ids)), tokens_per_batch(self.model.device))
         for number, batch in enumerate(batches):
             progress(number / len(batches), "Reading the items")
             pooled = np.concatenate(in_fitting_batches(self._pool, [token_ids[index] for index in batch]))
@@ -67,4 +64,5 @@ def frozen_encoder(name: EncoderName) -> FrozenEncoder:
 
 @lru_cache(maxsize=2)
 def _loaded(name: EncoderName, device: torch.device) -> FrozenEncoder:
-    return FrozenEncoder(name, device)
+    """`device` only tells the cache's entries apart."""
+    return FrozenEncoder(name)

@@ -31,9 +31,6 @@ class TunableEncoder(nn.Module):
         order = torch.tensor([index for batch in batches for index in batch]).argsort()
         return torch.cat(states)[order].float()
 
-    def weights(self) -> dict[str, Tensor]:
-        return {name: tensor.detach().cpu().clone() for name, tensor in self.model.state_dict().items()}
-
     def _token_ids(self, context: str, answer: str) -> list[int]:
         """What does not fit is cut from the start of the context, and only then from the end of the answer."""
         texts = [pretrained.plain_punctuation(text) for text in (context, answer)]

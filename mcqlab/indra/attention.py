@@ -16,7 +16,7 @@ from mcqlab.indra.facts import LEVELS
 from mcqlab.indra.layer import Attended, kernels, word_graph
 from mcqlab.indra.results import Explanation, Levels
 from mcqlab.indra.training import level_logits
-from mcqlab.progress import Progress, silent, steps
+from mcqlab.progress import Progress, chunks, silent, steps
 from mcqlab.words import main_script
 
 _CHUNK = 1024
@@ -27,24 +27,21 @@ def attend(bank: Bank, model: LevelModel | str | Path | None = None, *, progress
     if not isinstance(model, LevelModel):
         model = shipped_model() if model is None else LevelModel.load(model)
     rows, tokens = {}, {}
-    for start, report in steps(progress, range(0, len(bank), _CHUNK)):
-        items = bank.items[start : start + _CHUNK]
+    for items, report in chunks(progress, bank.items, _CHUNK):
         prepared = model.encoder.prepare(items)
         for index, attended in _attended(model, prepared, report):
-            rows[start + index] = _item_row(model, items[index], prepared[index], attended)
-            tokens[start + index] = _word_columns(prepared[index], attended)
-    order = range(len(bank))
-    ids = np.repeat(list(bank.by_id), [len(tokens[index]["token"]) for index in order])
-    words = pd.DataFrame(
-        {"item_id": ids} | {name: np.concatenate([tokens[index][name] for index in order]) for name in tokens[0]}
-    )
-    return Levels(pd.DataFrame(rows[index] for index in order), words, model.facts)
+            rows[items[index].item_id] = _item_row(model, items[index], prepared[index], attended)
+            tokens[items[index].item_id] = _word_columns(prepared[index], attended)
+    in_order = [tokens[item_id] for item_id in bank.by_id]
+    ids = np.repeat(list(bank.by_id), [len(own["token"]) for own in in_order])
+    columns = {name: np.concatenate([own[name] for own in in_order]) for name in in_order[0]}
+    return Levels(pd.DataFrame(map(rows.get, bank.by_id)), pd.DataFrame({"item_id": ids} | columns), model.facts)
 
 
 @torch.no_grad()
 def explain(model: LevelModel, item: Item) -> Explanation:
     (prepared,) = model.encoder.prepare([item])
-    words = model.encoder([prepared])
+    (words,) = in_fitting_batches(model.encoder, [prepared])
     attended = _one(model.indra(words), 0, len(prepared.roles))
     return Explanation(
         item=_item_row(model, item, prepared, attended),

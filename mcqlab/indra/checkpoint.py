@@ -1,6 +1,5 @@
 """A trained INDRA model, and its folder of JSON, safetensors and a card."""
 
-import tempfile
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -9,13 +8,14 @@ import safetensors.torch
 from safetensors import SafetensorError
 from torch import nn
 
-from mcqlab.device import best_device
+from mcqlab.device import to_best_device
 from mcqlab.errors import InputError
 from mcqlab.indra.encoding import WordEncoder
-from mcqlab.indra.facts import FORMAT_VERSION, KIND, SHIPPED_CHECKPOINT, IndraFacts
+from mcqlab.indra.facts import SHIPPED_CHECKPOINT, IndraFacts, read_facts
 from mcqlab.indra.layer import Indra
-from mcqlab.records import CONFIG, read_config, to_json
-from mcqlab.tables.write import write_checkpoint, write_folder
+from mcqlab.records import CONFIG, to_json
+from mcqlab.tables import read_folder
+from mcqlab.tables.write import write_checkpoint
 
 WEIGHTS = "indra.safetensors"
 FILES = (CONFIG, WEIGHTS)
@@ -39,21 +39,18 @@ class LevelModel(nn.Module):
 
     @classmethod
     def load(cls, folder: str | Path) -> "LevelModel":
-        folder = Path(folder)
-        facts = read_config(folder, IndraFacts, KIND, FORMAT_VERSION)
+        return cls.from_files(Path(folder).name, read_folder(Path(folder), FILES))
+
+    @classmethod
+    def from_files(cls, name: str, files: Mapping[str, bytes]) -> "LevelModel":
+        facts = read_facts(name, files)
         encoder = WordEncoder(facts.settings)
         model = cls(facts, encoder, Indra(encoder.width, facts.settings))
         try:
-            model._trained().load_state_dict(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
-        except (OSError, SafetensorError, RuntimeError) as error:
-            raise InputError(f"The weights in {folder.name} are missing or damaged.") from error
-        return model.to(best_device()).eval().requires_grad_(False)
-
-    @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> "LevelModel":
-        with tempfile.TemporaryDirectory() as scratch:
-            write_folder(folder := Path(scratch) / "The upload", files)
-            return cls.load(folder)
+            model._trained().load_state_dict(safetensors.torch.load(files[WEIGHTS]))
+        except (KeyError, SafetensorError, RuntimeError) as error:
+            raise InputError(f"The weights in {name} are missing or damaged.") from error
+        return to_best_device(model).eval().requires_grad_(False)
 
     def _trained(self) -> nn.Module:
         return self if self.facts.settings.fine_tune else self.indra

@@ -10,15 +10,13 @@ from torch.nn.utils.rnn import pad_sequence
 
 from mcqlab import syntax
 from mcqlab.bank import Item
-from mcqlab.device import in_fitting_batches
+from mcqlab.device import in_fitting_batches, tokens_per_batch
 from mcqlab.encoders import pretrained
 from mcqlab.errors import InputError
 from mcqlab.indra import reading
 from mcqlab.indra.layer import Words
 from mcqlab.indra.settings import IndraSettings
 from mcqlab.progress import Progress, silent, steps
-
-_TOKENS_PER_BATCH = {"cpu": 1536, "mps": 8192, "cuda": 32_768}
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ class WordEncoder(nn.Module):
 
     def batches(self, prepared: Sequence[Prepared]) -> list[list[int]]:
         lengths = [len(each.reading.token_ids) for each in prepared]
-        return pretrained.batches_by_tokens(lengths, _TOKENS_PER_BATCH[self.model.device.type])
+        return pretrained.batches_by_tokens(lengths, tokens_per_batch(self.model.device))
 
     @torch.no_grad()
     def with_states(self, prepared: Sequence[Prepared], progress: Progress = silent) -> list[Prepared]:

@@ -1,11 +1,13 @@
 """What an INDRA checkpoint records, and how that reads in plain words."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from mcqlab.indra.settings import IndraSettings
 from mcqlab.matrix import Floats, Ints
+from mcqlab.records import read_config
 from mcqlab.resources import resource
 
 FORMAT_VERSION = 1
@@ -56,7 +58,7 @@ class IndraFacts:
         )
         if not scores.beats_majority:
             return f"{measured} It does not clearly beat that, {remedy}"
-        return measured + " So take a level as a hint, not a measurement." * (scores.macro_f1 < 0.7)
+        return f"{measured} So take a level as a hint, not a measurement." if scores.macro_f1 < 0.7 else measured
 
     def card(self) -> str:
         lines = [
@@ -68,9 +70,17 @@ class IndraFacts:
         return "\n".join([*lines, *(f"- {line}" for line in (*map(self.describe, self.by_script), *self.notes)), ""])
 
 
+def read_facts(name: str, files: Mapping[str, bytes]) -> IndraFacts:
+    return read_config(name, files, IndraFacts, KIND, FORMAT_VERSION)
+
+
+def confusion_of(truth: Ints, predicted: Ints) -> Ints:
+    return np.bincount(3 * truth + predicted, minlength=9).reshape(3, 3)
+
+
 def score_levels(bank: str, truth: Ints, predicted: Ints, majority: int) -> LevelScores:
     """Beating the majority means a higher macro-F1 in 97.5% of bootstrap samples."""
-    confusion = np.bincount(3 * truth + predicted, minlength=9).reshape(3, 3)
+    confusion = confusion_of(truth, predicted)
     samples = (
         np.random.default_rng(0).multinomial(len(truth), confusion.ravel() / len(truth), _RESAMPLES).reshape(-1, 3, 3)
     )

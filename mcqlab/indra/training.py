@@ -1,6 +1,5 @@
 """Train INDRA on a bank's `level` column, and test it on held-out items."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,11 +10,11 @@ from scipy.special import log_softmax
 from torch import Tensor, nn
 
 from mcqlab.bank import Bank, Item, related_groups
-from mcqlab.device import best_device, descend, in_fitting_batches, training_precision
+from mcqlab.device import copy_weights, descend, in_fitting_batches, to_best_device, training_precision
 from mcqlab.errors import InputError
 from mcqlab.indra.checkpoint import LevelModel
 from mcqlab.indra.encoding import Prepared, WordEncoder
-from mcqlab.indra.facts import LEVELS, IndraFacts, LevelScores, macro_f1, score_levels
+from mcqlab.indra.facts import LEVELS, IndraFacts, LevelScores, confusion_of, macro_f1, score_levels
 from mcqlab.indra.layer import Indra
 from mcqlab.indra.settings import FEWEST_ITEMS, IndraSettings
 from mcqlab.matrix import Ints
@@ -39,7 +38,7 @@ class Labelled:
 def train_levels(bank: Bank, settings: IndraSettings | None = None, *, progress: Progress = silent) -> LevelModel:
     """The bank's own `split` column is used if every labelled item has one; else families are split 65/15/20."""
     parts = split_items(bank, (settings := settings or IndraSettings()).seed)
-    encoder = WordEncoder(settings).to(best_device())
+    encoder = to_best_device(WordEncoder(settings))
     shares = np.cumsum([0, *map(len, parts)]) / sum(map(len, parts)) * (0.02 if settings.fine_tune else 0.6)
     training, validation, test = (
         label(encoder, items, portion(progress, *shares[n : n + 2])) for n, items in enumerate(parts)
@@ -85,7 +84,7 @@ def fit(
     torch.manual_seed(settings.seed)
     device, rng = encoder.model.device, np.random.default_rng(settings.seed)
     indra = Indra(encoder.width, settings).to(device)
-    trained = nn.ModuleList([indra, *[encoder] * settings.fine_tune])
+    trained = nn.ModuleList([indra, encoder] if settings.fine_tune else [indra])
     optimiser = torch.optim.AdamW(trained.parameters(), settings.learning_rate, weight_decay=0.01)
     counts = np.bincount(training.levels, minlength=len(LEVELS))
     weights = torch.tensor(counts.sum() / len(LEVELS) / np.maximum(counts, 1), dtype=torch.float32, device=device)
@@ -106,18 +105,13 @@ def fit(
             descend(optimiser, loss, rows)
         trained.eval()
         predicted = level_logits(encoder, indra, validation.prepared).argmax(1)
-        if (
-            score := float(macro_f1(np.bincount(3 * validation.levels + predicted, minlength=9).reshape(3, 3)))
-        ) > best_score:
-            best_score, best_epoch, best_weights = score, epoch, copy.deepcopy(trained.state_dict())
+        if (score := float(macro_f1(confusion_of(validation.levels, predicted)))) > best_score:
+            best_score, best_epoch, best_weights = score, epoch, copy_weights(trained)
         if epoch - best_epoch >= settings.patience:
             break
     trained.load_state_dict(best_weights)
-    indra.calibration = (
-        torch.tensor(_calibration(level_logits(encoder, indra, validation.prepared), validation.levels))
-        .float()
-        .to(device)
-    )
+    calibration = _calibration(level_logits(encoder, indra, validation.prepared), validation.levels)
+    indra.calibration = torch.tensor(calibration, dtype=torch.float32, device=device)
     return indra
 
 

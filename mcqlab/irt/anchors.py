@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mcqlab.errors import InputError
-from mcqlab.tables import Source, clean_text, describe_problems, header_key, parse_number, read_table
+from mcqlab.tables import Source, clean_text, header_key, parse_number, read_table
 
 _NAMES = {
     "item_id": ("itemid", "item", "id", "column1"),
@@ -19,9 +19,7 @@ _NAMES = {
 
 def read_anchors(source: Source) -> pd.DataFrame:
     """`item_id`, `a`, `b` and `c`, from a table that has those, or mirt's a1, d and g. Without a slope, a = 1."""
-    table = read_table(source, _known_headers)
-    if table.problems:
-        raise InputError(describe_problems(table.name, table.problems))
+    table = read_table(source, _known_headers).whole()
     keys = {header_key(header): header for header in table.frame}
     found = {name: next((keys[key] for key in usual if key in keys), None) for name, usual in _NAMES.items()}
     if not found["item_id"] or not (found["b"] or found["d"]):

@@ -101,7 +101,8 @@ def calibrate(
         progress(0.9, "Working out standard errors")
         covariance, is_full = item_covariances(sample, structure, estimate)
         results |= _errors(estimate.x, sd, covariance, structure)
-        notes += ["Standard errors are worked out item by item, not from the full matrix."] * (not is_full)
+        if not is_full:
+            notes.append("Standard errors are worked out item by item, not from the full matrix.")
     table = pd.DataFrame(results, index=items.index[usable]).reindex(items.index)
     items["note"] = items["note"].mask(table["a"].abs() * sd > 0.99 * MOST_SLOPE, "Its slope grew without limit.")
     return Calibration(

@@ -28,7 +28,7 @@ def link_forms(scores: Matrix, anchors: Ints) -> tuple[Ints | None, list[str]]:
     common = weakest_link(forms, anchors)
     warning = f"Weak link: the forms have only {common} item{'s' * (common > 1)} in common, so comparisons are rough."
     is_large = np.bincount(forms.of_person).min() >= _FEWEST_PER_FORM
-    return forms.of_person if is_large else None, [warning] * (common < _FEWEST_COMMON_ITEMS)
+    return forms.of_person if is_large else None, [warning] if common < _FEWEST_COMMON_ITEMS else []
 
 
 def anchor_drift(estimate: Estimate, is_anchor: NDArray[np.bool_], sd: float) -> dict[str, Floats]:

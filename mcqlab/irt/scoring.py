@@ -27,7 +27,7 @@ def abilities(scores: Any, items: pd.DataFrame, mean: float = 0.0, sd: float = 1
     usable = items[["a", "b"]].notna().all(axis=1).to_numpy()
     sample = Sample(as_scores(scores)[0].take(columns=np.flatnonzero(usable)))
     a, b, c = (items[name].to_numpy(float)[usable] for name in "abc")
-    x = np.column_stack([a * sd, a * (mean - b), *[guessing_logits(c)] * bool(c.any())])
+    x = np.column_stack([a * sd, a * (mean - b), *guessing_column(c)])
     theta, se = sample.moments(without_negative_slopes(x), np.zeros(1), sample.grid(x))
     return pd.DataFrame({"theta": mean + sd * theta, "se": sd * se})
 
@@ -39,6 +39,11 @@ def without_negative_slopes(x: Floats) -> Floats:
 
 def guessing_logits(c: Floats) -> Floats:
     return np.asarray(np.maximum(logit(c), NO_GUESSING))
+
+
+def guessing_column(c: Floats) -> list[Floats]:
+    """The third column of x, which is left out where no item has guessing."""
+    return [guessing_logits(c)] if c.any() else []
 
 
 def _coded(scores: Any) -> np.ndarray:

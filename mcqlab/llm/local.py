@@ -14,7 +14,7 @@ import transformers
 from torch import Tensor
 
 from mcqlab.bank import Item
-from mcqlab.device import best_device, inference_dtype, is_out_of_memory
+from mcqlab.device import best_device, inference_dtype, is_out_of_memory, to_best_device
 from mcqlab.encoders import EncoderName
 from mcqlab.encoders.pretrained import load_pretrained
 from mcqlab.llm import prompt
@@ -34,26 +34,35 @@ class LocalModel:
         self.model = model
         self._cache: Any = None
         self._cached_ids: list[int] = []
+        self._tokens_per_pass = _TOKENS_PER_PASS
 
     def ask(self, population: str, items: Mapping[str, Item]) -> tuple[str, dict[str, str]]:
         """One item at a time, which needs the least memory; the shared start of the prompt is read once."""
-        try:
-            entries = [self._answer(population, request, item) for request, item in items.items()]
-        except RuntimeError as error:
-            if not is_out_of_memory(error):
-                raise
-            self._cache, self._cached_ids = None, []
-            raise RequestError("The GPU ran out of memory. Use a smaller model.") from None
+        entries = [self._answer_in_memory(population, request, item) for request, item in items.items()]
         return json.dumps({"items": entries}), {"decoding": "greedy", "host": "local"}
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        device = best_device()
         name = EncoderName.parse(self.model)
-        tokenizer, model = load_pretrained(name, transformers.AutoModelForCausalLM, inference_dtype(device))
+        tokenizer, model = load_pretrained(name, transformers.AutoModelForCausalLM, inference_dtype(best_device()))
         if not tokenizer.chat_template:
             raise StopRunError(f"{self.model} is not a chat model: it has no chat template.")
-        return tokenizer, model.to(device)
+        return tokenizer, to_best_device(model)
+
+    def _answer_in_memory(self, population: str, request: str, item: Item) -> dict[str, Any]:
+        """Where memory runs out, the prompt is read again, fewer tokens at a time."""
+        while True:
+            try:
+                return self._answer(population, request, item)
+            except RuntimeError as error:
+                # A pass that failed has filled the cache of some layers only.
+                self._cache, self._cached_ids = None, []
+                if not is_out_of_memory(error):
+                    raise
+            if self._tokens_per_pass == 1:
+                self._tokens_per_pass = _TOKENS_PER_PASS
+                raise RequestError("The GPU ran out of memory. Use a smaller model.")
+            self._tokens_per_pass //= 2
 
     def _answer(self, population: str, request: str, item: Item) -> dict[str, Any]:
         ids = self._prompt_ids(population, request, item)
@@ -107,7 +116,7 @@ class LocalModel:
             self._cache = transformers.DynamicCache()
         elif surplus := len(self._cached_ids) - shared:
             self._cache.crop(-surplus)
-        for part in torch.tensor([ids[shared:]], device=model.device).split(_TOKENS_PER_PASS, dim=1):
+        for part in torch.tensor([ids[shared:]], device=model.device).split(self._tokens_per_pass, dim=1):
             logits: Tensor = model(part, cache=self._cache, use_cache=True, logits_to_keep=1).logits
         self._cached_ids = list(ids)
         return logits[0, -1]

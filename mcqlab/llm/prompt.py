@@ -55,8 +55,7 @@ def _strict(properties: Mapping[str, Any]) -> dict[str, Any]:
 
 def _describe(item: Item) -> dict[str, Any]:
     context = {name: value for name in ("subject", "grade", "passage") if (value := getattr(item, name))}
-    options = {option.letter: option.text for option in item.options}
-    return {**context, "question": item.stem, "options": options, "key": [key.letter for key in item.keys]}
+    return {**context, "question": item.stem, "options": item.option_texts, "key": item.key_letters}
 
 
 def _question(population: str, items: list[dict[str, Any]]) -> str:

@@ -50,7 +50,7 @@ def run_plan(plan: Plan, backend: Backend, save: Save, progress: Progress = sile
                     request.result()
         finally:
             run.stopped.set()
-    return f"Annotated {run.annotated:,} of {total:,} items." + f" {run.failed:,} failed." * bool(run.failed)
+    return f"Annotated {run.annotated:,} of {total:,} items." + (f" {run.failed:,} failed." if run.failed else "")
 
 
 class _Run:

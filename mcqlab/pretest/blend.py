@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mcqlab.irt.posterior import Sample
-from mcqlab.irt.scoring import guessing_logits
+from mcqlab.irt.scoring import guessing_column
 from mcqlab.irt.structure import likelihood_terms
 from mcqlab.matrix import Floats, Ints, Matrix
 
@@ -78,7 +78,7 @@ class _Group:
 
     def __init__(self, pilot: Pilot, c: Floats) -> None:
         self.sample, self.rows = Sample(pilot.scores), pilot.rows
-        self.guessing = [guessing_logits(c)] * bool(c.any())
+        self.guessing = guessing_column(c)
         self.mean, self.sd = 0.0, 1.0
 
     def expect(self, items: Floats) -> None:

@@ -6,10 +6,12 @@ from mcqlab import llm
 from mcqlab.analysis.observed import with_observations
 from mcqlab.bank import Bank
 from mcqlab.project import annotating
-from mcqlab.project.administrations import RESPONSE_TOPICS, current_analysis
+from mcqlab.project.administrations import RESPONSE_TOPICS
+from mcqlab.project.analysing import current_analysis
 from mcqlab.project.database import Project, derived
-from mcqlab.project.decisions import KEY_TOPICS, keyed_bank
+from mcqlab.project.items import KEY_TOPICS
 from mcqlab.project.levelling import LEVEL_TOPICS, current_levels
+from mcqlab.project.uploads import keyed_bank
 
 ITEM_TOPICS = (*KEY_TOPICS, *annotating.ANNOTATION_TOPICS)
 BANK_TOPICS = (*ITEM_TOPICS, *RESPONSE_TOPICS)

@@ -1,27 +1,25 @@
 """Recorded decisions. Each item's form a stack: the last one stands, and undoing it brings back the one before."""
 
+import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mcqlab.bank import Bank, Item
-from mcqlab.bank.identity import letters_now
+from mcqlab.bank import Item
+from mcqlab.bank.identity import has_new_key, letters_now
 from mcqlab.project.database import Project, derived
-from mcqlab.project.uploads import uploaded_bank, uploaded_items
 from mcqlab.records import from_json, to_json
-from mcqlab.review.decisions import Decision
-
-KEY_TOPICS = ("bank", "rekeys")
+from mcqlab.review.decisions import ACTIONS, Decision
 
 
 def record(project: Project, subject: str, decision: Decision) -> None:
-    with project.write("decisions", *["rekeys"] * bool(decision.new_keys)) as db:
-        db.execute("INSERT INTO decisions (subject, data) VALUES (?, ?)", (subject, to_json(decision)))
+    with project.write(*_topics(decision)) as db:
+        _insert(db, subject, decision)
 
 
 def undo(project: Project, subject: str, seen: Decision) -> None:
     """Only the decision that the user saw, in case another tab has added one since."""
-    with project.write("decisions", *["rekeys"] * bool(seen.new_keys)) as db:
+    with project.write(*_topics(seen)) as db:
         last = "SELECT max(id) FROM decisions WHERE subject = ?"
         db.execute(f"DELETE FROM decisions WHERE data = ? AND id = ({last})", (to_json(seen), subject))
 
@@ -34,18 +32,7 @@ def by_subject(project: Project) -> dict[str, list[Decision]]:
     return dict(found)
 
 
-@derived(*KEY_TOPICS)
-def keyed_items(project: Project) -> dict[int, Item]:
-    """The uploaded items by uid, with their rekeys applied."""
-    decided = by_subject(project)
-    return {uid: _rekeyed(item, decided.get(str(uid), ())) for uid, item in uploaded_items(project).items()}
-
-
-def keyed_bank(project: Project) -> Bank:
-    return Bank(tuple(keyed_items(project).values()), uploaded_bank(project).name)
-
-
-def _rekeyed(item: Item, decisions: Sequence[Decision]) -> Item:
+def rekeyed(item: Item, decisions: Sequence[Decision]) -> Item:
     for decision in (decision for decision in decisions if decision.new_keys and not decision.is_spent):
         now = letters_now(decision.options, item)
         if None not in (new := {now.get(letter) for letter in decision.new_keys}):
@@ -53,3 +40,31 @@ def _rekeyed(item: Item, decisions: Sequence[Decision]) -> Item:
             # Statistics that were imported describe the old key.
             item = replace(item, options=options, p_value=None, difficulty=None, discrimination=None, guessing=None)
     return item
+
+
+def spend_rekeys(db: sqlite3.Connection, subject: str, before: Item, item: Item) -> bool:
+    """A file that changes an item's key, or replaces the option that a rekey chose, overrules that rekey for good."""
+    is_rekeyed = has_new_key(before.option_texts, before.key_letters, item)
+    spent = []
+    for number, data in db.execute("SELECT id, data FROM decisions WHERE subject = ?", (subject,)):
+        decision = from_json(Decision, data)
+        is_on_offer = set(decision.new_keys) <= set(letters_now(decision.options, item))
+        if decision.new_keys and not decision.is_spent and (is_rekeyed or not is_on_offer):
+            spent.append((to_json(replace(decision, is_spent=True)), number))
+    db.executemany("UPDATE decisions SET data = ? WHERE id = ?", spent)
+    return bool(spent)
+
+
+def adopt_exported(db: sqlite3.Connection, subject: str, item: Item) -> None:
+    """An exported bank brings decisions for items that have none here. Its keys are already the decided ones."""
+    if (action := item.extra.get("decision")) in ACTIONS:
+        note, history = (item.extra.get(column, "") for column in ("decision_note", "decision_history"))
+        _insert(db, subject, Decision(action, note, "Imported", earlier=history))
+
+
+def _insert(db: sqlite3.Connection, subject: str, decision: Decision) -> None:
+    db.execute("INSERT INTO decisions (subject, data) VALUES (?, ?)", (subject, to_json(decision)))
+
+
+def _topics(decision: Decision) -> tuple[str, ...]:
+    return ("decisions", "rekeys") if decision.new_keys else ("decisions",)

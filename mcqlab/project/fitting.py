@@ -70,7 +70,7 @@ def current_backtest(project: Project) -> Backtest | None:
 def load_checkpoint(project: Project, file: Upload) -> None:
     from mcqlab.difficulty.checkpoint import FILES, Checkpoint
 
-    models.add_model(project, KIND, file.name, Checkpoint.from_files(unzip(file, FILES)).files())
+    models.add_model(project, KIND, file.name, Checkpoint.from_files(file.name, unzip(file, FILES)).files())
 
 
 def _tested(bank: Bank) -> str:

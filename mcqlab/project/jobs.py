@@ -15,7 +15,7 @@ from typing import Literal
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from mcqlab.errors import InputError
+from mcqlab.errors import InputError, describe_fault
 from mcqlab.progress import Progress
 from mcqlab.project.database import Project
 
@@ -94,9 +94,7 @@ def _run(project: Project, kind: str, work: Work, lock: BaseFileLock) -> None:
         outcome = Job("failed", 0.0, error.message)
     except Exception as error:
         logging.getLogger(__name__).exception("The job '%s' failed", kind)
-        outcome = Job(
-            "failed", 0.0, f"A fault in mcqlab stopped it ({type(error).__name__}). The server's log has more."
-        )
+        outcome = Job("failed", 0.0, f"{describe_fault(error)} The terminal that runs the server has the details.")
     try:
         # Where even this cannot be written, the job shows as interrupted.
         with suppress(InputError):

@@ -7,13 +7,13 @@ import pandas as pd
 
 from mcqlab.bank import Item, digest
 from mcqlab.indra import SHIPPED_CHECKPOINT, IndraFacts, IndraSettings
-from mcqlab.indra.facts import FORMAT_VERSION, KIND
+from mcqlab.indra.facts import KIND, read_facts
 from mcqlab.indra.results import Explanation
 from mcqlab.progress import Progress
 from mcqlab.project import models
 from mcqlab.project.database import Project, derived
-from mcqlab.project.decisions import KEY_TOPICS, keyed_bank
-from mcqlab.records import from_json, read_config
+from mcqlab.project.items import KEY_TOPICS
+from mcqlab.project.uploads import keyed_bank
 from mcqlab.tables import Upload
 from mcqlab.tables.archive import unzip
 
@@ -25,32 +25,32 @@ LEVEL_TOPICS = (*KEY_TOPICS, "models", "levels")
 
 @derived("models")
 def level_facts(project: Project) -> IndraFacts:
-    if model := models.chosen_model(project, KIND):
-        return from_json(IndraFacts, models.model_config(project, model))
-    return read_config(SHIPPED_CHECKPOINT, IndraFacts, KIND, FORMAT_VERSION)
+    return read_facts(
+        models.IN_USE, models.model_config(project, models.chosen_model(project, KIND), SHIPPED_CHECKPOINT)
+    )
 
 
-def level_model(project: Project | None) -> "LevelModel":
+def level_model(project: Project) -> "LevelModel":
     from mcqlab.indra.checkpoint import shipped_model
 
-    model = models.chosen_model(project, KIND) if project else None
-    return _own_model(project, model) if project and model else shipped_model()
+    model = models.chosen_model(project, KIND)
+    return _own_model(project, model) if model else shipped_model()
 
 
-def explain_item(project: Project | None, item: Item) -> Explanation:
+def explain_item(project: Project, item: Item) -> Explanation:
     from mcqlab.indra.attention import explain
 
     return explain(level_model(project), item)
 
 
-def word_removal(project: Project | None, item: Item) -> np.ndarray:
+def word_removal(project: Project, item: Item) -> np.ndarray:
     from mcqlab.indra.attention import removal_effects
 
     return removal_effects(level_model(project), item)
 
 
-def model_key(project: Project | None) -> str:
-    return (models.chosen_model(project, KIND) if project else None) or models.shipped_id(SHIPPED_CHECKPOINT)
+def model_key(project: Project) -> str:
+    return models.model_key(project, KIND, SHIPPED_CHECKPOINT)
 
 
 def run_levels(project: Project, progress: Progress) -> str:
@@ -89,14 +89,14 @@ def run_level_training(project: Project, settings: IndraSettings, progress: Prog
 def load_level_model(project: Project, file: Upload) -> None:
     from mcqlab.indra.checkpoint import FILES, LevelModel
 
-    models.add_model(project, KIND, file.name, LevelModel.from_files(unzip(file, FILES)).files())
+    models.add_model(project, KIND, file.name, LevelModel.from_files(file.name, unzip(file, FILES)).files())
 
 
 @derived(keep=1)
 def _own_model(project: Project, model: str) -> "LevelModel":
     from mcqlab.indra.checkpoint import LevelModel
 
-    return LevelModel.from_files(models.model_files(project, model))
+    return LevelModel.from_files(models.IN_USE, models.model_files(project, model))
 
 
 def _inputs(item: Item) -> str:

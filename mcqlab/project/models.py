@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 
 from mcqlab.difficulty import SHIPPED_CHECKPOINT, ModelFacts, read_facts
 from mcqlab.project.database import Project, derived, put_setting
-from mcqlab.records import CONFIG, from_json
+from mcqlab.records import CONFIG
+from mcqlab.tables import read_folder
 
 if TYPE_CHECKING:
     from mcqlab.difficulty.checkpoint import Checkpoint
+
+IN_USE = "The model in use"
 
 
 def list_models(project: Project, kind: str) -> dict[str, str]:
@@ -51,26 +54,34 @@ def model_files(project: Project, model: str) -> dict[str, bytes]:
     return dict(project.rows("SELECT name, data FROM model_files WHERE model = ?", model))
 
 
-def model_config(project: Project, model: str) -> bytes:
-    return bytes(project.rows("SELECT data FROM model_files WHERE model = ? AND name = ?", model, CONFIG)[0][0])
+def model_config(project: Project, model: str | None, shipped: Path) -> dict[str, bytes]:
+    """Without the weights, which may be large."""
+    if model is None:
+        return read_folder(shipped, [CONFIG])
+    return dict(project.rows("SELECT name, data FROM model_files WHERE model = ? AND name = ?", model, CONFIG))
 
 
 @derived()
 def difficulty_facts(project: Project, model: str | None) -> ModelFacts:
-    return from_json(ModelFacts, model_config(project, model)) if model else read_facts(SHIPPED_CHECKPOINT)
+    return read_facts(IN_USE, model_config(project, model, SHIPPED_CHECKPOINT))
 
 
 @derived(keep=2)
 def difficulty_checkpoint(project: Project, model: str | None) -> "Checkpoint":
     from mcqlab.difficulty.checkpoint import Checkpoint, shipped_checkpoint
 
-    return Checkpoint.from_files(model_files(project, model)) if model else shipped_checkpoint()
+    return Checkpoint.from_files(IN_USE, model_files(project, model)) if model else shipped_checkpoint()
+
+
+def model_key(project: Project, kind: str, shipped: Path) -> str:
+    """What the chosen model's predictions are saved under."""
+    return chosen_model(project, kind) or _shipped_id(shipped)
 
 
 @cache
-def shipped_id(folder: Path) -> str:
+def _shipped_id(folder: Path) -> str:
     """It changes with the shipped model, so that an upgrade never shows an older one's predictions."""
-    return _identify({CONFIG: (folder / CONFIG).read_bytes()})
+    return _identify(read_folder(folder, [CONFIG]))
 
 
 def _identify(files: Mapping[str, bytes]) -> str:

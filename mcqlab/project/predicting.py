@@ -9,7 +9,7 @@ from mcqlab.bank import Bank, Item, digest
 from mcqlab.difficulty import ROUTES, SHIPPED_CHECKPOINT, ItemPrediction, Predictions
 from mcqlab.difficulty.facts import KIND
 from mcqlab.errors import InputError
-from mcqlab.progress import Progress, portion, steps
+from mcqlab.progress import Progress, chunks, portion
 from mcqlab.project import models
 from mcqlab.project.banks import BANK_TOPICS, current_bank, own_bank
 from mcqlab.project.database import Project, derived, put_setting
@@ -29,19 +29,19 @@ def run_prediction(project: Project, progress: Progress) -> str:
     from mcqlab.difficulty.prediction import predict
 
     bank, model = own_bank(project), models.chosen_model(project, KIND)
-    key = model or models.shipped_id(SHIPPED_CHECKPOINT)
+    key = models.model_key(project, KIND, SHIPPED_CHECKPOINT)
     saved = {inputs for (inputs,) in project.rows("SELECT inputs FROM predictions WHERE model = ?", key)}
     missing = tuple(item for item in bank if _inputs(item) not in saved)
     if not missing:
         return "Every prediction was already up to date."
-    for start, report in steps(progress, range(0, len(missing), _SAVED_EVERY)):
-        part = Bank(missing[start : start + _SAVED_EVERY], bank.name)
-        result = predict(part, models.difficulty_checkpoint(project, model), progress=report)
+    for items, report in chunks(progress, missing, _SAVED_EVERY):
+        result = predict(Bank(tuple(items), bank.name), models.difficulty_checkpoint(project, model), progress=report)
+        # First, since a run that is stopped goes on from the items without a prediction.
+        embed_items(project, items, portion(report, 1, 1))
         with project.write("predictions") as db:
-            rows = [(key, _inputs(item), to_json(result.by_id[item.item_id])) for item in part]
+            rows = [(key, _inputs(item), to_json(result.by_id[item.item_id])) for item in items]
             db.executemany("REPLACE INTO predictions VALUES (?, ?, ?)", rows)
             put_setting(db, "device", result.device)
-        embed_items(project, part.items, portion(report, 1, 1))
     seconds = time.monotonic() - started
     return f"Predicted {len(missing):,} of {len(bank):,} items on the {result.device} in {seconds:.1f} s."
 
@@ -51,7 +51,7 @@ def current_predictions(project: Project) -> Predictions | None:
     """Those that hold for the items as they now stand, under the chosen model."""
     bank, model = current_bank(project), models.chosen_model(project, KIND)
     query = "SELECT inputs, data FROM predictions WHERE model = ?"
-    if not (saved := dict(project.rows(query, model or models.shipped_id(SHIPPED_CHECKPOINT)))):
+    if not (saved := dict(project.rows(query, models.model_key(project, KIND, SHIPPED_CHECKPOINT)))):
         return None
     by_id = {item.item_id: from_json(ItemPrediction, data) for item in bank if (data := saved.get(_inputs(item)))}
     predicted = Bank(tuple(item for item in bank if item.item_id in by_id), bank.name)

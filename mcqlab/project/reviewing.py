@@ -9,9 +9,10 @@ from mcqlab.classical.cut import RekeyEffect, preview_rekey
 from mcqlab.errors import InputError
 from mcqlab.pretest import Estimates, estimate_difficulties
 from mcqlab.project import administrations, decisions
-from mcqlab.project.administrations import current_analysis
+from mcqlab.project.analysing import all_responses, current_analysis
 from mcqlab.project.banks import current_bank, own_bank
 from mcqlab.project.database import Project, derived
+from mcqlab.project.items import keyed_items
 from mcqlab.project.levelling import current_levels
 from mcqlab.project.predicting import PREDICTION_TOPICS, current_predictions
 from mcqlab.report import Findings
@@ -41,7 +42,7 @@ def set_cut_score(project: Project, cut: float) -> None:
 @derived(*PREDICTION_TOPICS)
 def current_estimates(project: Project) -> Estimates | str:
     """The estimates, or why there are none."""
-    responses, predictions = administrations.all_responses(project), current_predictions(project)
+    responses, predictions = all_responses(project), current_predictions(project)
     if not len(own_bank(project)) or not (responses or (predictions and predictions.fitted_to_bank)):
         return "This needs a bank with responses, or with a model fitted to it on the Models page."
     try:
@@ -91,7 +92,7 @@ def rekey_choices(project: Project, item_id: str) -> tuple[dict[str, str], tuple
     if analysis and answers and analysis.responses.is_scored:
         return {}, ()
     if item := own_bank(project).by_id.get(item_id):
-        return {option.letter: option.text for option in item.options}, tuple(key.letter for key in item.keys)
+        return item.option_texts, item.key_letters
     return (dict.fromkeys(answers.options, ""), answers.keys) if answers else ({}, ())
 
 
@@ -122,4 +123,4 @@ def _flags(project: Project) -> pd.DataFrame:
 def _subjects(project: Project) -> dict[str, str]:
     number = administrations.chosen_administration(project)
     of_responses = {} if number is None else administrations.administration(project, number).subjects
-    return {**of_responses, **{item.item_id: str(uid) for uid, item in decisions.keyed_items(project).items()}}
+    return {**of_responses, **{item.item_id: str(uid) for uid, item in keyed_items(project).items()}}

@@ -6,9 +6,9 @@ import numpy as np
 
 from mcqlab.bank import Item
 from mcqlab.encoders import MINILM
-from mcqlab.progress import Progress, steps
+from mcqlab.progress import Progress, chunks
 from mcqlab.project.database import Project, derived
-from mcqlab.project.uploads import uploaded_bank
+from mcqlab.project.items import uploaded_items
 from mcqlab.words import main_script
 
 _ALIKE = 0.85
@@ -20,8 +20,8 @@ def embed_items(project: Project, items: Sequence[Item], progress: Progress) -> 
     """The encoder reads Latin script only: to it, all Kannada items would look alike."""
     from mcqlab.encoders.frozen import frozen_encoder
 
-    for start, report in steps(progress, range(0, len(items), _CHUNK)):
-        part = [item for item in items[start : start + _CHUNK] if main_script(item.prompt) == "Latin"]
+    for chunk, report in chunks(progress, items, _CHUNK):
+        part = [item for item in chunk if main_script(item.prompt) == "Latin"]
         texts = [[item.prompt, *(option.text for option in item.options)] for item in part]
         vectors = frozen_encoder(MINILM).embed([text for own in texts for text in own], report)
         sums = [vectors[prompt] + np.mean([vectors[text] for text in options], 0) for prompt, *options in texts]
@@ -46,6 +46,6 @@ def near_duplicates(project: Project, item_id: str) -> dict[str, float] | None:
 @derived("bank", "embeddings", keep=2)
 def _vectors(project: Project) -> tuple[list[str], np.ndarray]:
     saved = dict(project.rows("SELECT fingerprint, vector FROM embeddings"))
-    items = [item for item in uploaded_bank(project) if saved and item.fingerprint in saved]
+    items = [item for item in uploaded_items(project).values() if saved and item.fingerprint in saved]
     vectors = np.array([np.frombuffer(saved[item.fingerprint], "<f2") for item in items], np.float32)
     return [item.item_id for item in items], vectors

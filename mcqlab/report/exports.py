@@ -48,7 +48,7 @@ def flag_sheets(findings: Findings) -> dict[str, pd.DataFrame]:
     return {"flags": rows, "decisions": decided, "thresholds": findings.thresholds.to_frame()}
 
 
-def analysis_sheets(analysis: Analysis) -> dict[str, pd.DataFrame]:
+def _analysis_sheets(analysis: Analysis) -> dict[str, pd.DataFrame]:
     sheets = {"items": analysis.items.assign(metric=METRIC), "options": analysis.options, "persons": analysis.persons}
     sheets["information"] = analysis.information
     sheets |= {} if analysis.dif is None else {"dif": analysis.dif}
@@ -56,7 +56,7 @@ def analysis_sheets(analysis: Analysis) -> dict[str, pd.DataFrame]:
 
 
 def analysis_files(findings: Findings, analysis: Analysis) -> dict[str, bytes]:
-    tables = analysis_sheets(analysis) | {"flags": flag_sheets(findings)["flags"]}
+    tables = _analysis_sheets(analysis) | {"flags": flag_sheets(findings)["flags"]}
     summary = json.dumps(analysis.summary, indent=2, ensure_ascii=False).encode()
     return {f"{name}.csv": csv_bytes(table) for name, table in tables.items()} | {"summary.json": summary}
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcqlab.bank import Item
+from mcqlab.bank.keys import two_way
 from mcqlab.errors import InputError
 from mcqlab.matrix import NOT_SHOWN, Matrix
 from mcqlab.responses import labels
@@ -61,7 +62,7 @@ def code_answers(grid: Grid, keyed: Sequence[Keyed], answer_format: AnswerFormat
     items = tuple(
         ItemAnswers(
             column.item_id,
-            (*each.options, *[UNREADABLE] * (None in each.of_text.values())),
+            (*each.options, UNREADABLE) if None in each.of_text.values() else each.options,
             each.keys,
             each.select_all,
             len(column.item.options) if column.item else None,
@@ -70,7 +71,7 @@ def code_answers(grid: Grid, keyed: Sequence[Keyed], answer_format: AnswerFormat
     )
     tables = [_code_table(texts, each, item) for texts, each, item in zip(grid.texts, read, items, strict=True)]
     note = f"Answers that name no option count as wrong: {strays.total():,} in all ({listing(strays)})."
-    return Coded(items, grid.cells.recode(tables), is_scored, (note,) * bool(strays))
+    return Coded(items, grid.cells.recode(tables), is_scored, (note,) if strays else ())
 
 
 def _is_scored(totals: Counter[str], keyed: Sequence[Keyed]) -> bool:
@@ -130,7 +131,7 @@ def _own_format(column: Keyed, usual: AnswerFormat) -> AnswerFormat:
         label = labels.simple_label(text)
         kinds["text" if not label else "number" if label.isdigit() else "letter"] += count
     kind, count = kinds.most_common(1)[0]
-    is_two_way = bool(answered) and all(map(labels.two_way, answered)) and not set(answered) <= {"F", "f"}
+    is_two_way = bool(answered) and all(map(two_way, answered)) and not set(answered) <= {"F", "f"}
     return kind if count >= 0.8 * kinds.total() and not is_two_way else "text"
 
 
@@ -154,7 +155,7 @@ def _check(grid: Grid, keyed: Sequence[Keyed], read: Sequence[Labels], is_scored
         is_common = sum(odd.values()) > max(1, _MOST_UNREADABLE * sum(column.counts.values()))
         if odd and (is_scored or is_common or any(map(labels.is_fraction, odd))):
             text = max(odd, key=odd.__getitem__)
-            place = f"{grid.name}, {'in the answers from ' * grid.is_long}row {grid.row_of(position, text)}"
+            place = f"{grid.name}, {'in the answers from ' if grid.is_long else ''}row {grid.row_of(position, text)}"
             cause = "is neither right nor wrong" if is_scored else "is none of its options"
             is_score = labels.is_fraction(text) or text.strip().isdigit()
             remedy = _PARTIAL_CREDIT if is_score else "Mend it, or check that the key or bank is this test's."

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from mcqlab.errors import InputError
 from mcqlab.responses import columns
-from mcqlab.tables import Source, clean_text, describe_problems, header_key, listing, read_table
+from mcqlab.tables import Source, clean_text, header_key, listing, read_table
 
 _KEY_HEADERS = ("key", "answerkey", "correctanswer", "correctoption", "correct", "answer")
 
@@ -13,9 +13,7 @@ def read_keys(source: Source | Mapping[str, str]) -> dict[str, str]:
     """Each item's key, as typed."""
     if isinstance(source, Mapping):
         return {str(item_id): str(key) for item_id, key in source.items()}
-    table = read_table(source, _header_score)
-    if table.problems:
-        raise InputError(describe_problems(table.name, table.problems))
+    table = read_table(source, _header_score).whole()
     frame = table.frame.map(clean_text)
     by_key = {header_key(header): header for header in frame}
     key = next((by_key[name] for name in _KEY_HEADERS if name in by_key), None)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mcqlab.bank import LETTERS, Item, read_as, squash
-from mcqlab.bank.keys import two_way as two_way
+from mcqlab.bank.keys import EITHER, two_way
 from mcqlab.tables import clean_text, parse_number
 
 AnswerFormat = Literal["letter", "number", "text"]
@@ -18,7 +18,6 @@ _SCORES = {"0": "0", "1": "1", "false": "0", "true": "1", "incorrect": "0", "wro
 _ONE_LABEL = re.compile(r"(?:(?:OPTION|CHOICE) *)?[(\[]?([A-Z]|\d+)(?:[.,]0+)?[)\].:]?")
 _LETTER_SET = re.compile(r"[A-J](?:\s*(?:[,;&+]|AND)?\s*[A-J])+")
 _NUMBER_SET = re.compile(r"\d(?:\s*[,;&+ ]\s*\d)+")
-_EITHER = re.compile(r"\s+or\s+|\s*\|\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def scored_labels(texts: Iterable[str]) -> Labels:
 
 def bank_labels(texts: Iterable[str], item: Item, answer_format: AnswerFormat, key: str | None) -> Labels:
     """The options are the bank's letters. A `key` from elsewhere stands in for the bank's."""
-    options = {option.letter: option.text for option in item.options}
+    options = item.option_texts
 
     def option_of(text: str) -> str | None:
         # Where two options read the same, the text cannot say which was meant; the key gets the benefit.
@@ -72,7 +71,7 @@ def bank_labels(texts: Iterable[str], item: Item, answer_format: AnswerFormat, k
             return next((key.letter for key in item.keys if key.letter in letters), letters[0])
         return letters if len(letters) == 1 else "" if is_blank(text) else None
 
-    keys = "".join(option.letter for option in item.keys)
+    keys = "".join(item.key_letters)
     if key:
         keys = read_as(answer_format, key, options) or read_as("letter", key, options) or read_as("text", key, options)
     return Labels({text: option_of(text) for text in texts}, tuple(options), tuple(keys))
@@ -83,7 +82,7 @@ def keyed_labels(counts: Mapping[str, int], key: str, answer_format: AnswerForma
     if answer_format == "text":
         return _text_labels(counts, key)
     read = _label_reader(answer_format)
-    keys = tuple(dict.fromkeys(map(read, _EITHER.split(key))))
+    keys = tuple(dict.fromkeys(map(read, EITHER.split(key))))
     of_text = {text: "" if is_blank(text) else read(text) for text in counts}
     known = tuple(label for label in keys if label) if all(keys) else ()
     seen = {label for label in of_text.values() if label} | set(known)
@@ -129,7 +128,7 @@ def _text_labels(counts: Mapping[str, int], key: str) -> Labels:
 
     of_text = {text: option_of(text) for text in sorted(counts, key=lambda text: -counts[text])}
     answers, whole = set(of_text.values()), option_of(key)
-    keys = (whole,) if whole in answers else tuple(map(option_of, _EITHER.split(key)))
+    keys = (whole,) if whole in answers else tuple(map(option_of, EITHER.split(key)))
     if not answers & set(keys) and simple_label(keys[0]) and not two_way(keys[0]):
         # A letter cannot say which text is right.
         keys = ()

@@ -9,7 +9,7 @@ import pandas as pd
 from mcqlab.errors import InputError
 from mcqlab.matrix import Ints, Matrix
 from mcqlab.responses import columns
-from mcqlab.tables import Table, clean_text, header_key, listing
+from mcqlab.tables import Table, clean_text, header_key, listing, note_on
 
 _KEY_ROWS = {"key", "keys", "answerkey", "masterkey", "master", "correctanswer", "correctanswers", "correct", "answers"}
 _SUMMARY_ROWS = {"total", "totals", "sum", "mean", "average", "pointspossible", "max", "maxpoints", "maximum", "pvalue"}
@@ -80,8 +80,8 @@ def _from_wide(table: Table, known: Collection[str], group: str | None) -> Grid:
     for position, header in enumerate(items):
         cells[:, position] = frame[header].cat.codes.to_numpy(np.int16) + 1
     keys = {header: _only_key(table.name, header, key_rows[header]) for header in items if len(key_rows)}
-    notes = [f"Row {listing(table.frame.index[is_summary])} is a total, not a test taker."] * bool(is_summary.any())
-    notes += [f"Not taken for items: {listing(others)}."] * bool(others)
+    notes = note_on("Rows that hold a total, not a test taker", table.frame.index[is_summary])
+    notes += note_on("Not taken for items", others)
     about = frame.drop(columns=items)
     return Grid(table.name, items, texts, Matrix(cells), about, keys, notes=[*table.notes, *notes])
 

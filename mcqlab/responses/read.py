@@ -16,7 +16,7 @@ from mcqlab.responses.coding import Keyed
 from mcqlab.responses.keys import read_keys
 from mcqlab.responses.labels import AnswerFormat
 from mcqlab.responses.layouts import Grid, to_grid
-from mcqlab.tables import Source, header_key, listing, read_categories
+from mcqlab.tables import Source, header_key, listing, note_on, read_categories
 
 _LONG_READING = "A row with an empty answer counts as wrong; an item without a row was not shown."
 
@@ -45,8 +45,7 @@ def read_responses(
     _compare_keys(grid, keyed, coded)
     took_part = np.asarray((coded.choices.values > OMITTED).sum(1) > 0)
     choices = coded.choices if took_part.all() else coded.choices.take(np.flatnonzero(took_part))
-    if not took_part.all():
-        notes.append(f"People who answered nothing were left out: rows {listing(grid.about.index[~took_part])}.")
+    notes += note_on("Rows of people who answered nothing, and were left out", grid.about.index[~took_part])
     about = grid.about[took_part]
     choices, reading = (choices, _LONG_READING) if grid.is_long else _read_wide_blanks(choices, about)
     people = _people(grid.name, about, group)
@@ -82,14 +81,16 @@ def _with_keys(grid: Grid, keys: Mapping[str, str], bank: Bank | None) -> tuple[
                 f"{grid.name} has the items {listing(grid.item_ids, 3)}, and the {'key' if keys else 'bank'} has "
                 f"{listing(keys or (bank.by_id if bank else ()), 3)}. Give them the same ids."
             )
-        return grid, every, ["None of these items is in the bank."] * bool(bank)
+        return grid, every, ["None of these items is in the bank."] if bank else []
     # A file of 0 and 1 may hold items that the bank lacks, and they need no key.
     needs_no_key = not keys and all(map(_holds_scores, every))
     kept = [position for position, has_key in enumerate(is_keyed) if has_key or needs_no_key]
     left_out = [name for name, has_key in zip(grid.item_ids, is_keyed, strict=True) if not (has_key or needs_no_key)]
     unused = sorted(set(keys) - set(in_key.values()))
-    notes = [f"Left out, since they have no key: {listing(left_out, 10)}."] * bool(left_out)
-    notes += [f"In the key, but not among the responses: {listing(unused)}."] * bool(unused)
+    notes = [
+        *note_on("Left out, since they have no key", left_out, 10),
+        *note_on("In the key, but not among the responses", unused),
+    ]
     return _keep_columns(grid, kept), [every[position] for position in kept], notes
 
 

@@ -27,5 +27,6 @@ class Decision:
     @property
     def summary(self) -> str:
         change = f" from {' or '.join(self.old_keys)} to {' or '.join(self.new_keys)}" if self.new_keys else ""
-        change += " (a later upload now sets the key)" * self.is_spent
+        if self.is_spent:
+            change += " (a later upload now sets the key)"
         return self.earlier or f"{self.time}: {self.action}{change}" + (f". {self.note}" if self.note else "")

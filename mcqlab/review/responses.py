@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from mcqlab.analysis import Analysis
 from mcqlab.classical.options import OMITTED_LABEL
-from mcqlab.proportions import Z_90
+from mcqlab.proportions import Z_90, Z_95
 from mcqlab.responses.coding import UNREADABLE
 from mcqlab.review.flags import Flag, Severity
 from mcqlab.review.observed import dead_distractors, extreme_p
@@ -19,7 +19,7 @@ _SIGNIFICANT = 0.05
 _MODERATE_R2 = 0.035
 _SERIOUS_DISCRIMINATION = 0.10
 # The share of a two-sided 95% interval that makes a one-sided one.
-_ONE_SIDED = Z_90 / 1.96
+_ONE_SIDED = Z_90 / Z_95
 # On shorter tests, mean squares from estimated abilities run low even where the model is true.
 _FEWEST_FOR_MEAN_SQUARES = 10
 

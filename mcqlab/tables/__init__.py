@@ -2,8 +2,8 @@
 
 from mcqlab.tables.categories import read_categories
 from mcqlab.tables.cells import clean_text, header_key, parse_number
-from mcqlab.tables.read import Source, Upload, load, read_table
-from mcqlab.tables.table import Problem, Table, describe_problems, listing
+from mcqlab.tables.read import Source, Upload, load, read_folder, read_table
+from mcqlab.tables.table import Problem, Table, describe_problems, listing, note_on
 from mcqlab.tables.write import csv_bytes, write_file, write_folder, write_table, xlsx_bytes
 
 __all__ = [
@@ -17,8 +17,10 @@ __all__ = [
     "header_key",
     "listing",
     "load",
+    "note_on",
     "parse_number",
     "read_categories",
+    "read_folder",
     "read_table",
     "write_file",
     "write_folder",

@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
 from mcqlab.errors import InputError
+from mcqlab.tables import limits
 from mcqlab.tables.read import Upload
-from mcqlab.tables.workbook import MAX_UNPACKED_BYTES
 
 
 def zip_bytes(files: Mapping[str, bytes]) -> bytes:
@@ -26,8 +26,7 @@ def unzip(file: Upload, wanted: Collection[str]) -> dict[str, bytes]:
             members = {
                 name: info for info in archive.infolist() if (name := PurePosixPath(info.filename).name) in wanted
             }
-            if sum(info.file_size for info in members.values()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{file.name} unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB.")
+            limits.check_unpacked(file.name, sum(info.file_size for info in members.values()))
             return {name: archive.read(info) for name, info in members.items()}
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(f"{file.name} is damaged, or is not a zip file.") from error

@@ -8,11 +8,10 @@ from typing import Any
 import pandas as pd
 
 from mcqlab.errors import InputError
-from mcqlab.tables import delimited, read, workbook
-from mcqlab.tables.table import Table, describe_problems
+from mcqlab.tables import delimited, limits, read, workbook
+from mcqlab.tables.table import Table
 
 LARGE_FILE_BYTES = 2_000_000
-_HEAD_BYTES = 1_500_000
 _ARROW_BLOCK_BYTES = 16_000_000
 
 
@@ -22,23 +21,30 @@ def read_categories(
     """As `read_table`, with categorical columns. A ragged row is an error, since its cells may have shifted."""
     file = source if isinstance(source, pd.DataFrame) else read.load(source)
     if isinstance(file, read.Upload) and len(file.data) > LARGE_FILE_BYTES and not workbook.is_workbook(file.data):
-        return _read_with_arrow(file, header_score, encoding)
-    table = read.read_table(file, header_score, encoding=encoding, sheet=sheet)
-    if table.problems:
-        raise InputError(describe_problems(table.name, table.problems))
+        return _read_large(file, header_score, encoding)
+    table = read.read_table(file, header_score, encoding=encoding, sheet=sheet).whole()
     return replace(table, frame=table.frame.astype("category"))
 
 
-def _read_with_arrow(file: read.Upload, header_score: read.HeaderScore, encoding: str | None) -> Table:
+def _read_large(file: read.Upload, header_score: read.HeaderScore, encoding: str | None) -> Table:
+    limits.check(file.name, file.data.count(b"\n"), limits.ANSWER_ROWS, "rows")
+    text, encoding = delimited.decode(file.name, file.data, encoding)
+    separator = delimited.find_separator(text)
+    top = list(islice(delimited.split_rows(file.name, text, separator), read.HEADER_SEARCH_ROWS))
+    del text
+    header = read.find_header(top, header_score)
+    frame = _read_with_arrow(file, encoding, separator, read.column_names(top[header]), header + 1)
+    frame.index += header + 2
+    for _, cells in frame.items():
+        if (lengths := cells.cat.categories.str.len()).max() > limits.CELL_CHARACTERS:
+            limits.check_cell(file.name, (cells.cat.codes == lengths.argmax()).idxmax(), lengths.max())
+    return Table(file.name, frame, delimited.describe(encoding, separator))
+
+
+def _read_with_arrow(file: read.Upload, encoding: str, separator: str, names: list[str], skipped: int) -> pd.DataFrame:
     import pyarrow as pa
     from pyarrow import csv
 
-    text, encoding = delimited.decode(file.name, file.data, encoding)
-    separator = delimited.find_separator(text)
-    top = list(islice(delimited.split_rows(file.name, text[:_HEAD_BYTES], separator), read.HEADER_SEARCH_ROWS))
-    del text
-    header = read.find_header(top, header_score)
-    names = read.column_names(top[header])
     ragged: list[Any] = []
 
     def on_ragged_row(row: Any) -> str:
@@ -47,29 +53,18 @@ def _read_with_arrow(file: read.Upload, header_score: read.HeaderScore, encoding
         ragged.append(row)
         return "error"
 
+    reading = csv.ReadOptions(
+        use_threads=False, block_size=_ARROW_BLOCK_BYTES, skip_rows=skipped, column_names=names, encoding=encoding
+    )
+    parsing = csv.ParseOptions(
+        delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_ragged_row
+    )
+    as_codes = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())))
     try:
-        cells = csv.read_csv(
-            io.BytesIO(file.data),
-            csv.ReadOptions(
-                use_threads=False,
-                block_size=_ARROW_BLOCK_BYTES,
-                skip_rows=header + 1,
-                column_names=names,
-                encoding=encoding,
-            ),
-            csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=on_ragged_row,
-            ),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
-        )
+        cells = csv.read_csv(io.BytesIO(file.data), reading, parsing, as_codes)
     except pa.ArrowInvalid as error:
         if not ragged:
             raise InputError(f"{file.name} cannot be read as a table. Save it again as CSV.") from error
         cause = f"it has {ragged[0].actual_columns} fields and the header has {len(names)}."
         raise InputError(f"{file.name}, row {ragged[0].number}: {cause}") from error
-    frame = cells.to_pandas(self_destruct=True, split_blocks=True)
-    frame.index += header + 2
-    return Table(file.name, frame, f"{encoding}, separated by {delimited.SEPARATORS[separator]}")
+    return cells.to_pandas(self_destruct=True, split_blocks=True)

@@ -1,20 +1,21 @@
 """CSV and its relatives, as rows of text."""
 
 import csv
-import io
+import re
 from collections.abc import Iterator
 
 import chardet
 
 from mcqlab.errors import InputError
+from mcqlab.tables import limits
 from mcqlab.tables.cells import unguard_formula
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-MAX_CELL_CHARACTERS = 100_000
 
 # Left free, detection takes short Western files for Cyrillic ones.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SNIFFED_CHARACTERS = 12_000
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
 
 def decode(name: str, data: bytes, encoding: str | None) -> tuple[str, str]:
@@ -37,18 +38,28 @@ def find_separator(text: str) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
+def describe(encoding: str, separator: str) -> str:
+    return f"{encoding}, separated by {SEPARATORS[separator]}"
+
+
 def split_rows(name: str, text: str, separator: str) -> Iterator[list[str]]:
     """Each record's cells. A quote that is not CSV quoting, as in `"To be" is`, stays text."""
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    row = 0
-    while (start := lines.tell()) < len(text):
+    position = row = 0
+
+    def lines() -> Iterator[str]:
+        # StringIO would copy the text at four bytes a character.
+        nonlocal position
+        for line in _LINE.finditer(text, position):
+            limits.check(f"{name}, row {row},", text.count(separator, *line.span()) + 1, limits.COLUMNS, "columns")
+            position = line.end()
+            yield line[0]
+
+    while (start := position) < len(text):
         row += 1
         try:
-            cells = next(reader)
+            cells = next(csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True))
         except csv.Error:
-            lines.seek(start)
-            cells = lines.readline().rstrip("\r\n").split(separator)
-        if max(map(len, cells), default=0) > MAX_CELL_CHARACTERS:
-            raise InputError(f"{name}, row {row}: a cell is over {MAX_CELL_CHARACTERS:,} characters long.")
+            position = start
+            cells = next(lines()).rstrip("\r\n").split(separator)
+        limits.check_cell(name, row, max(map(len, cells), default=0))
         yield [unguard_formula(cell) for cell in cells]

@@ -1,7 +1,7 @@
 """Find the table in a file as people save it: under a title, among empty rows, on some sheet."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -9,11 +9,10 @@ from typing import TypeAlias
 import pandas as pd
 
 from mcqlab.errors import InputError
-from mcqlab.tables import delimited, workbook
+from mcqlab.tables import delimited, limits, workbook
 from mcqlab.tables.cells import clean_text
-from mcqlab.tables.table import Problem, Table, listing
+from mcqlab.tables.table import Problem, Table, listing, note_on
 
-MAX_FILE_BYTES = 500_000_000
 HEADER_SEARCH_ROWS = 50
 
 
@@ -34,16 +33,24 @@ def load(source: str | Path | Upload) -> Upload:
     if not isinstance(source, Upload):
         path = Path(source)
         try:
-            _refuse_oversized(path.name, path.stat().st_size)
+            limits.check_file(path.name, path.stat().st_size)
             source = Upload(path.name, path.read_bytes())
         except OSError as error:
             raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
-    _refuse_oversized(source.name, len(source.data))
+    limits.check_file(source.name, len(source.data))
     if not source.data or source.data.isspace():
         raise InputError(f"{source.name} is empty.")
     if source.data.startswith(b"%PDF"):
         raise InputError(f"{source.name} is a PDF, not a table. Export the data as CSV or xlsx.")
     return source
+
+
+def read_folder(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """Those of the named files that the folder has."""
+    try:
+        return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+    except OSError as error:
+        raise InputError(f"{folder} cannot be opened: {error.strerror}.") from error
 
 
 def read_table(
@@ -58,9 +65,9 @@ def read_table(
         return _read_workbook(file, header_score, sheet)
     text, encoding = delimited.decode(file.name, file.data, encoding)
     separator = delimited.find_separator(text)
-    rows = list(delimited.split_rows(file.name, text, separator))
+    rows = list(_within_limits(file.name, delimited.split_rows(file.name, text, separator)))
     table = tabulate(file.name, rows, find_header(rows, header_score))
-    return replace(table, read_as=f"{encoding}, separated by {delimited.SEPARATORS[separator]}")
+    return replace(table, read_as=delimited.describe(encoding, separator))
 
 
 def find_header(rows: Sequence[Sequence[str]], header_score: HeaderScore) -> int:
@@ -106,13 +113,21 @@ def tabulate(name: str, rows: Sequence[Sequence[str]], header_index: int) -> Tab
     frame = pd.DataFrame(list(kept.values()), index=list(kept), columns=column_names(header), dtype=object)
     used = [bool(cell.strip()) or any(frame[column]) for cell, column in zip(header, frame, strict=True)]
     short = [number for number, row in body.items() if len(row) < width]
-    note = f"Rows with fewer fields than the header, whose last columns were left empty: {listing(short)}."
-    return Table(name, frame.loc[:, used], problems=tuple(problems), notes=(note,) * bool(short))
+    notes = note_on("Rows with fewer fields than the header, whose last columns were left empty", short)
+    return Table(name, frame.loc[:, used], problems=tuple(problems), notes=notes)
 
 
-def _refuse_oversized(name: str, size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"{name} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Split it.")
+def _within_limits(name: str, rows: Iterable[list[str]]) -> Iterator[list[str]]:
+    """Empty rows count for nothing, since a spreadsheet may save a million of them."""
+    filled = width = 0
+    for row in rows:
+        if not "".join(row).strip():
+            yield []
+            continue
+        filled, width = filled + 1, max(width, len(row))
+        limits.check(name, filled - HEADER_SEARCH_ROWS, limits.ITEM_ROWS, "rows")
+        limits.check(name, filled * width, limits.CELLS, "cells")
+        yield row
 
 
 def _read_workbook(file: Upload, header_score: HeaderScore, wanted: str | None) -> Table:
@@ -125,6 +140,5 @@ def _read_workbook(file: Upload, header_score: HeaderScore, wanted: str | None) 
     chosen = wanted or max(sheets, key=lambda name: header_score(sheets[name].rows[headers[name]]))
     table = tabulate(file.name, sheets[chosen].rows, headers[chosen])
     others = [name for name in sheets if name != chosen]
-    note = f"Only the sheet '{chosen}' was read, not: {listing(others)}."
-    notes = table.notes + sheets[chosen].notes + (note,) * bool(others)
+    notes = table.notes + sheets[chosen].notes + note_on(f"Only the sheet '{chosen}' was read, not", others)
     return replace(table, read_as=f"workbook, sheet '{chosen}'", notes=notes, sheets=tuple(sheets))

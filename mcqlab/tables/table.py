@@ -1,9 +1,11 @@
 """A file's cells as text, with what could not be read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
+
+from mcqlab.errors import InputError
 
 
 @dataclass(frozen=True, order=True)
@@ -25,12 +27,23 @@ class Table:
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
 
+    def whole(self) -> "Table":
+        """The table, for readers that can leave no row out."""
+        if self.problems:
+            raise InputError(describe_problems(self.name, self.problems))
+        return self
+
 
 def listing(values: Iterable[object], most: int = 5) -> str:
     """The first few values, and how many more there are."""
     texts = [str(value) for value in values]
     rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
+
+
+def note_on(lead: str, values: Collection[object], most: int = 5) -> tuple[str, ...]:
+    """One note that lists the values, or none if there are none."""
+    return (f"{lead}: {listing(values, most)}.",) if len(values) else ()
 
 
 def describe_problems(name: str, problems: Sequence[Problem], most: int = 10) -> str:

@@ -12,11 +12,11 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from mcqlab.errors import InputError
+from mcqlab.tables import limits
 from mcqlab.tables.table import listing
 
-MAX_UNPACKED_BYTES = 1_000_000_000
-MAX_CELLS = 50_000_000
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*><')
+_XLSX_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -36,20 +36,20 @@ def read_sheets(name: str, data: bytes) -> list[Sheet]:
         if data.startswith(_ZIP):
             _refuse_oversized(name, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return [_as_text(book.get_sheet_by_name(sheet, load_merged_cells=False)) for sheet in book.sheet_names]
+        return [_as_text(name, book.get_sheet_by_name(sheet, load_merged_cells=False)) for sheet in book.sheet_names]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(f"{name} is damaged, has a password, or is not a workbook. Save it as CSV or xlsx.") from error
 
 
 def _refuse_oversized(name: str, data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB. Save it as CSV.")
-        sheets = (member for member in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member))
-        if any(_cells_spanned(archive.read(member)) > MAX_CELLS for member in sheets):
-            raise InputError(
-                f"{name} has a sheet that spans over {MAX_CELLS:,} cells. Clear any far-off cells, or save it as CSV."
-            )
+        limits.check_unpacked(name, sum(member.file_size for member in archive.infolist()))
+        for sheet in filter(_XLSX_SHEET.fullmatch, archive.namelist()):
+            _check_span(name, _cells_spanned(archive.read(sheet)))
+
+
+def _check_span(name: str, cells: int) -> None:
+    limits.check(f"A sheet of {name}", cells, limits.CELLS, "cells", "Clear any far-off cells, or save it as CSV.")
 
 
 def _cells_spanned(sheet: bytes) -> int:
@@ -65,7 +65,9 @@ def _column_number(letters: bytes) -> int:
     return sum(26**place * (letter - 64) for place, letter in enumerate(reversed(letters)))
 
 
-def _as_text(sheet: CalamineSheet) -> Sheet:
+def _as_text(name: str, sheet: CalamineSheet) -> Sheet:
+    last_row, last_column = sheet.end or (0, 0)
+    _check_span(name, (last_row + 1) * (last_column + 1))
     values: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     dated = [
         number
@@ -76,7 +78,10 @@ def _as_text(sheet: CalamineSheet) -> Sheet:
         f"Rows with a date or time cell: {listing(dated)}. Excel turns a typed 1/2 or 3:4 into one; "
         "if that happened, format the cell as text and type it again."
     )
-    return Sheet(sheet.name, [[_cell_text(value) for value in row] for row in values], (note,) * bool(dated))
+    rows = [[_cell_text(value) for value in row] for row in values]
+    for number, row in enumerate(rows, 1):
+        limits.check_cell(name, number, max(map(len, row), default=0))
+    return Sheet(sheet.name, rows, (note,) if dated else ())
 
 
 def _cell_text(value: object) -> str:

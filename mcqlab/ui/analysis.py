@@ -1,20 +1,19 @@
 """How a test and its items worked."""
 
-import numpy as np
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from mcqlab import irt
 from mcqlab.analysis import Analysis
-from mcqlab.bank import Bank
 from mcqlab.charts import bars, curves
 from mcqlab.project import Project
+from mcqlab.project.banks import own_bank
 from mcqlab.project.reviewing import current_findings, cut_score, set_cut_score
 from mcqlab.report import analysis_files
 from mcqlab.tables.archive import zip_bytes
-from mcqlab.ui import files, items, messages, review
-
-_NO_TOOLBAR = {"displayModeBar": False}
+from mcqlab.ui import files, items, layout, messages, review
 
 
 def headline(analysis: Analysis) -> None:
@@ -22,13 +21,12 @@ def headline(analysis: Analysis) -> None:
     figures = {
         "Test takers": f"{summary['people']:,}",
         "Items": f"{summary['items']:,}",
-        "Mean score": items.figure(summary["mean_score"], 1),
-        "Alpha": items.figure(summary["alpha"]),
-        "SEM (points)": items.figure(summary["sem"]),
-        "IRT reliability": items.figure(summary.get("marginal_reliability")),
+        "Mean score": layout.figure(summary["mean_score"], 1),
+        "Alpha": layout.figure(summary["alpha"]),
+        "SEM (points)": layout.figure(summary["sem"]),
+        "IRT reliability": layout.figure(summary.get("marginal_reliability")),
     }
-    for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(label, value, border=True)
+    layout.metrics(figures)
     lines = [analysis.responses.blank_reading + " You can change that under Settings."]
     if calibration := analysis.calibration:
         ending = f"converged in {calibration.iterations} iterations" if calibration.converged else "did not converge"
@@ -38,29 +36,9 @@ def headline(analysis: Analysis) -> None:
         st.dataframe(pd.DataFrame(summary["forms"]).rename(index=lambda n: f"Form {n + 1}").round(2), placeholder="")
 
 
-def item_statistics(project: Project, bank: Bank, analysis: Analysis) -> None:
-    columns = {
-        "item_id": items.text("Item"),
-        "key": items.text("Key"),
-        "n": items.number("N", 0),
-        "p_value": items.number("p"),
-        "item_rest": items.number("Item-rest r"),
-        "upper_lower": items.number("Upper-lower", help="p in the top 27% less p in the bottom 27%."),
-        "alpha_without": items.number("Alpha without", 3),
-        "a": items.number("a"),
-        "b": items.number("b", help="Calibrated on these responses."),
-        "se_b": items.number("SE of b"),
-        **({"c": items.number("c")} if (analysis.items["c"] > 0).any() else {}),
-        "infit": items.number("Infit"),
-        "outfit": items.number("Outfit"),
-        **(
-            {}
-            if analysis.dif is None
-            else {"dif_delta": items.number("DIF delta"), "dif_class": items.text("ETS class")}
-        ),
-        "note": items.text("Note"),
-    }
-    items.item_table(items.search(analysis.items, "responses"), "responses", columns)
+def item_statistics(project: Project, analysis: Analysis) -> None:
+    items.item_table(items.search(analysis.items, "responses"), "responses", _item_columns(analysis))
+    bank = own_bank(project)
     flags = current_findings(project).flags
     with st.container(border=True):
         worst_first = dict.fromkeys(
@@ -78,27 +56,22 @@ def item_statistics(project: Project, bank: Bank, analysis: Analysis) -> None:
 
 
 def whole_test(project: Project, analysis: Analysis) -> None:
-    cut = cut_score(project)
-    if (
-        wanted := st.number_input("Cut score (% correct)", 1.0, 100.0, round(100 * cut, 4), 1.0, width=200) / 100
-    ) != cut:
-        set_cut_score(project, wanted)
+    saved = round(100 * cut_score(project), 4)
+    if (cut := st.number_input("Cut score (% correct)", 1.0, 100.0, saved, 1.0, width=200)) != saved:
+        set_cut_score(project, cut / 100)
+        st.rerun()
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown("**Scores**")
-        persons, form = analysis.persons, analysis.single_form
-        if form:
-            edges = np.arange(-0.5, len(form.columns) + 1 + len(form.columns) // 60, 1 + len(form.columns) // 60)
-            st.altair_chart(bars.histogram(persons["score"], "Total score", "People", edges))
-        else:
-            st.altair_chart(
-                bars.histogram(persons["score"] / persons["items_shown"].clip(1), "Proportion correct", "People")
-            )
+        st.altair_chart(bars.scores(analysis))
     if analysis.calibration:
-        right.markdown("**Who and what lies where** (Wright map)")
-        right.plotly_chart(curves.wright_map(analysis), config=_NO_TOOLBAR)
-        st.markdown("**Where the test measures well**" + ("" if form else ", with all its items together"))
-        st.plotly_chart(curves.test_information(analysis, wanted), config=_NO_TOOLBAR)
+        with right:
+            st.markdown("**Who and what lies where** (Wright map)")
+            layout.plot(curves.wright_map(analysis))
+        st.markdown(
+            "**Where the test measures well**" + ("" if analysis.single_form else ", with all its items together")
+        )
+        layout.plot(curves.test_information(analysis, cut / 100))
 
 
 def group_differences(analysis: Analysis) -> None:
@@ -109,16 +82,16 @@ def group_differences(analysis: Analysis) -> None:
         "Groups are compared at equal total scores. Class A is negligible, B moderate and C large; p is corrected."
     )
     columns = {
-        "item_id": items.text("Item"),
-        "reference": items.text("Reference"),
-        "focal": items.text("Focal"),
-        "n_focal": items.number("Focal N", 0),
-        "dif_delta": items.number("MH delta"),
-        "dif_class": items.text("ETS class"),
-        "dif_favours": items.text("Favours"),
-        "dif_q": items.number("MH p", 3),
-        "nonuniform_q": items.number("Non-uniform p", 3),
-        "logistic_r2": items.number("R² gain", 3),
+        "item_id": layout.text("Item"),
+        "reference": layout.text("Reference"),
+        "focal": layout.text("Focal"),
+        "n_focal": layout.number("Focal N", 0),
+        "dif_delta": layout.number("MH delta"),
+        "dif_class": layout.text("ETS class"),
+        "dif_favours": layout.text("Favours"),
+        "dif_q": layout.number("MH p", 3),
+        "nonuniform_q": layout.number("Non-uniform p", 3),
+        "logistic_r2": layout.number("R² gain", 3),
     }
     items.item_table(analysis.dif.sort_values("dif_delta", key=abs, ascending=False), "dif", columns, 420)
 
@@ -131,14 +104,35 @@ def export(project: Project, analysis: Analysis) -> None:
     )
 
 
+def _item_columns(analysis: Analysis) -> dict[str, Any]:
+    columns = {
+        "item_id": layout.text("Item"),
+        "key": layout.text("Key"),
+        "n": layout.number("N", 0),
+        "p_value": layout.number("p"),
+        "item_rest": layout.number("Item-rest r"),
+        "upper_lower": layout.number("Upper-lower", help="p in the top 27% less p in the bottom 27%."),
+        "alpha_without": layout.number("Alpha without", 3),
+        "a": layout.number("a"),
+        "b": layout.number("b", help="Calibrated on these responses."),
+        "se_b": layout.number("SE of b"),
+    }
+    if (analysis.items["c"] > 0).any():
+        columns["c"] = layout.number("c")
+    columns |= {"infit": layout.number("Infit"), "outfit": layout.number("Outfit")}
+    if analysis.dif is not None:
+        columns |= {"dif_delta": layout.number("DIF delta"), "dif_class": layout.text("ETS class")}
+    return columns | {"note": layout.text("Note")}
+
+
 def _option_table(analysis: Analysis, item_id: str) -> None:
     columns = {
-        "option": items.text("Option"),
+        "option": layout.text("Option"),
         "is_key": "Key",
         "count": "People",
-        "share": items.number("Share"),
-        "mean_rest": items.number("Their mean on the rest"),
-        "item_rest": items.number("Item-rest r"),
+        "share": layout.number("Share"),
+        "mean_rest": layout.number("Their mean on the rest"),
+        "item_rest": layout.number("Item-rest r"),
     }
     if len(options := analysis.options_of(item_id)):
-        st.dataframe(options, column_config=columns, column_order=list(columns), hide_index=True, placeholder="")
+        layout.table(options, columns)

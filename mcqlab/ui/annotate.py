@@ -8,6 +8,7 @@ import streamlit as st
 
 from mcqlab import llm
 from mcqlab.bank import Bank, Item
+from mcqlab.charts.theme import option_label
 from mcqlab.llm import by_hand
 from mcqlab.llm.endpoint import ReplyFormat, TokenParameter, default_base_url
 from mcqlab.project import Project, annotating
@@ -15,7 +16,7 @@ from mcqlab.project.annotating import Setup, Way
 from mcqlab.project.banks import annotation_plan, annotation_table
 from mcqlab.tables import Upload
 from mcqlab.tables.archive import zip_bytes
-from mcqlab.ui import files, items, jobs, messages, state
+from mcqlab.ui import files, items, jobs, layout, messages, state
 
 _WAYS: dict[Way, str] = {
     "server": "An OpenAI-compatible server",
@@ -103,7 +104,7 @@ def _by_hand(project: Project, bank: Bank, plan: llm.Plan) -> None:
         st.markdown("**2. Bring its reply back**")
         with st.form("reply", clear_on_submit=True, border=False):
             pasted = st.text_area("Reply", label_visibility="collapsed")
-            replies = [Upload("The pasted text", pasted.encode())] * st.form_submit_button("Read the reply")
+            replies = [Upload("The pasted text", pasted.encode())] if st.form_submit_button("Read the reply") else []
         replies += files.new_uploads("Or upload replies", "replies", ("txt", "json", "md"))
         read = []
         for reply in replies:
@@ -119,11 +120,11 @@ def annotations(project: Project, bank: Bank) -> None:
     table = annotation_table(project)
     st.subheader(f"{table['estimate'].count():,} of {len(table):,} items have estimates")
     columns = {
-        "item_id": items.text("Item"),
-        "stem": items.text("Stem", 380),
-        "estimate": items.number("Estimated p"),
-        "source": items.text("By"),
-        "error": items.text("Error"),
+        "item_id": layout.text("Item"),
+        "stem": layout.text("Stem", 380),
+        "estimate": layout.number("Estimated p"),
+        "source": layout.text("By"),
+        "error": layout.text("Error"),
     }
     items.item_table(table, "annotations", columns, 248)
     with st.container(border=True):
@@ -135,7 +136,7 @@ def annotations(project: Project, bank: Bank) -> None:
 def _editor(project: Project, item: Item) -> None:
     shown = pd.DataFrame(
         {
-            "Option": f"{option.letter}{' (key)' * option.is_key}  {option.text}",
+            "Option": f"{option_label(option.letter, option.is_key)}  {option.text}",
             "Rationale": option.rationale,
             "Estimate": option.estimate,
         }
@@ -144,9 +145,9 @@ def _editor(project: Project, item: Item) -> None:
     key = f"annotation-{hash((item.item_id, item.options))}"
     with st.form(key, border=False), messages.shown_errors():
         columns = {
-            "Option": items.text("Option", 220),
-            "Rationale": items.text("Rationale", 640),
-            "Estimate": items.number("Estimate"),
+            "Option": layout.text("Option", 220),
+            "Rationale": layout.text("Rationale", 640),
+            "Estimate": layout.number("Estimate"),
         }
         edited = st.data_editor(
             shown,

@@ -12,7 +12,7 @@ from mcqlab.indra import LEVELS
 from mcqlab.indra.results import Explanation
 from mcqlab.project import Project, levelling
 from mcqlab.tables import clean_text
-from mcqlab.ui import items, messages
+from mcqlab.ui import items, layout, messages
 
 _Result = TypeVar("_Result")
 _QUICK_REMOVAL_WORDS = 45
@@ -70,7 +70,8 @@ def _level(project: Project, row: dict[str, Any]) -> None:
             "The percentages are calibrated on the training bank. The level weighs all three equally, "
             "so it need not be the likeliest."
         )
-    lines += ["The text was too long, so its start was cut. The options are whole."] * row["is_cut"]
+    if row["is_cut"]:
+        lines.append("The text was too long, so its start was cut. The options are whole.")
     with right:
         messages.cautions(lines)
 
@@ -95,7 +96,7 @@ def _heatmap(explanation: Explanation) -> None:
     entropies, words = explanation.entropies, explanation.words
     with left:
         step = st.slider("Refinement step", 0, len(entropies) - 1, len(entropies) - 1) if len(entropies) > 1 else 0
-        st.plotly_chart(attention_heatmap(explanation, step))
+        layout.plot(attention_heatmap(explanation, step))
     with right:
         st.markdown("**Entropy at each step** (lower is more focused)")
         st.dataframe(pd.DataFrame([entropies], ["Bits"]).add_prefix("Step ").round(3))

@@ -19,7 +19,7 @@ from mcqlab.errors import InputError
 from mcqlab.project import Project, uploads
 from mcqlab.project.uploads import Reading
 from mcqlab.tables import Table
-from mcqlab.ui import files, messages, projects, state
+from mcqlab.ui import files, layout, messages, projects, state
 
 _PASS_THROUGH = "(pass through)"
 _AUTOMATIC = "Work it out"
@@ -64,8 +64,7 @@ def receipt(project: Project, bank: Bank) -> None:
         "With statistics": sum(item.is_piloted for item in bank),
         "With estimates": sum(item.has_estimates for item in bank),
     }
-    for column, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
-        column.metric(label, f"{count:,}", border=True)
+    layout.metrics({label: f"{count:,}" for label, count in counts.items()})
     if saved.problems:
         st.warning("These rows are not in the bank. Mend them in your file and upload it again.")
         st.dataframe(pd.DataFrame({"Row": each.row, "Why": each.cause} for each in saved.problems), hide_index=True)

@@ -12,7 +12,7 @@ from mcqlab.errors import InputError
 from mcqlab.project import models
 from mcqlab.project.benchmarking import own_benchmarks, run_benchmark
 from mcqlab.project.jobs import last_job
-from mcqlab.ui import files, jobs, messages, state
+from mcqlab.ui import files, jobs, layout, messages, state
 
 _TYPES = (*files.TABLE_TYPES, "json", "jsonl", "jsonlines")
 
@@ -66,8 +66,5 @@ def chooser() -> tuple[Benchmark, list[Benchmark]]:
         start = list(every).index(latest) if latest in every else 0
         chosen = st.selectbox("Benchmark", list(every), start, lambda key: every[key].summary.name)
         if project and chosen in own:
-            with st.popover("Remove", icon=":material/delete:"):
-                st.button(
-                    "Remove this calibration for good", on_click=models.delete_model, args=(project, KIND, chosen)
-                )
+            layout.remove_button("this calibration", partial(models.delete_model, project, KIND, chosen))
     return every[chosen], list(every.values())

@@ -9,7 +9,7 @@ from mcqlab.project import Project, reviewing
 from mcqlab.project.similar import near_duplicates
 from mcqlab.report import Findings
 from mcqlab.review.decisions import ACTIONS
-from mcqlab.ui import items, messages, review, state
+from mcqlab.ui import items, layout, messages, review, state
 
 
 def case_file(project: Project, findings: Findings, shown: Findings) -> None:
@@ -44,7 +44,7 @@ def _near_duplicates(project: Project, findings: Findings, item_id: str) -> None
 def _prediction(findings: Findings, item_id: str) -> None:
     estimate = findings.estimates.item(item_id) if findings.estimates else None
     if findings.estimates and estimate is not None and pd.notna(estimate["predicted"]):
-        st.plotly_chart(three_estimates(findings.estimates, item_id), config={"displayModeBar": False})
+        layout.plot(three_estimates(findings.estimates, item_id))
     elif findings.predictions and (made := findings.predictions.by_id.get(item_id)):
         correct = "" if made.p is None else f", or {made.p:.0%} correct ({made.p_low:.0%} to {made.p_high:.0%})"
         scale = findings.predictions.model.scale

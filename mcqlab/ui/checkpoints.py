@@ -1,6 +1,7 @@
 """Choosing, downloading, loading and deleting a project's checkpoints."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -8,7 +9,7 @@ import streamlit as st
 from mcqlab.project import Project, models
 from mcqlab.tables import Upload
 from mcqlab.tables.archive import zip_bytes
-from mcqlab.ui import files, messages
+from mcqlab.ui import files, layout, messages
 
 
 def chooser(project: Project, kind: str, shipped: Path, load: Callable[[Project, Upload], None]) -> str | None:
@@ -29,10 +30,7 @@ def chooser(project: Project, kind: str, shipped: Path, load: Callable[[Project,
         files.download("Download", f"{kind}-checkpoint.zip", archive)
         with st.popover("Load", icon=":material/upload:"):
             upload = files.new_upload("A checkpoint's zip", f"{kind}-checkpoint", ("zip",))
-        with st.popover("Remove", icon=":material/delete:", disabled=not chosen):
-            if st.button("Remove this model for good", key=f"remove-{kind}"):
-                models.delete_model(project, kind, chosen)
-                st.rerun()
+        layout.remove_button("this model", partial(models.delete_model, project, kind, chosen), disabled=not chosen)
     if upload:
         with messages.shown_errors():
             load(project, upload)

@@ -13,7 +13,7 @@ from mcqlab.difficulty.facts import KIND
 from mcqlab.difficulty.settings import FEWEST_FOR_OWN_HEAD, FEWEST_TO_BACKTEST, FEWEST_TO_TRAIN
 from mcqlab.encoders import EncoderName
 from mcqlab.project import Project, fitting, models
-from mcqlab.ui import checkpoints, files, items, jobs, messages
+from mcqlab.ui import checkpoints, files, jobs, layout, messages
 
 _FIGURES = {"r2": "R²", "mse": "MSE", "match": "MATCH", "spearman": "Spearman", "kl": "KL", "coverage": "Coverage"}
 _LEGEND = (
@@ -23,24 +23,23 @@ _LEGEND = (
 )
 
 
-def model_in_use(project: Project) -> None:
+def difficulty_models(project: Project, bank: Bank) -> None:
+    _model_in_use(project)
+    _fit_and_test(project, bank)
+
+
+def _model_in_use(project: Project) -> None:
     facts = models.difficulty_facts(
         project, checkpoints.chooser(project, KIND, SHIPPED_CHECKPOINT, fitting.load_checkpoint)
     )
     columns = {"inputs": "Predicted from", "bank": "Measured on", "items": "Items"}
-    columns |= {name: items.number(label) for name, label in (_FIGURES | {"half_width": "Interval ±"}).items()}
-    st.dataframe(
-        describe.accuracy_table(facts),
-        column_config=columns,
-        column_order=list(columns),
-        hide_index=True,
-        placeholder="",
-    )
+    columns |= {name: layout.number(label) for name, label in (_FIGURES | {"half_width": "Interval ±"}).items()}
+    layout.table(describe.accuracy_table(facts), columns)
     with st.expander("Its card"):
         st.text(describe.model_card(facts))
 
 
-def fit_and_test(project: Project, bank: Bank) -> None:
+def _fit_and_test(project: Project, bank: Bank) -> None:
     target = choose_target(bank)
     known = len(labelled(bank, target))
     st.subheader("Fit to my bank")
@@ -50,7 +49,7 @@ def fit_and_test(project: Project, bank: Bank) -> None:
             "Upload responses, or add a difficulty or p_value column to the bank."
         )
         return
-    few = " With so few, the shipped model is only rescaled." * (known < FEWEST_FOR_OWN_HEAD)
+    few = " With so few, the shipped model is only rescaled." if known < FEWEST_FOR_OWN_HEAD else ""
     st.write(f"{known:,} of {len(bank):,} items have a known difficulty ({SCALES[target]}).{few}")
     settings, methods = _settings()
     jobs.job_button(project, "train", "Fit to my bank", partial(fitting.run_training, project, settings))
@@ -89,7 +88,7 @@ def _backtest(result: Backtest) -> None:
             "Predicted against observed, for", result.methods["method"], format_func=METHODS.__getitem__
         )
         rows = result.held_out[result.held_out["method"] == method]
-        st.plotly_chart(predicted_against_observed(rows, SCALES[result.target]))
+        layout.plot(predicted_against_observed(rows, SCALES[result.target]))
     with st.container(horizontal=True):
         files.table_downloads("Backtest", "backtest", lambda: {"methods": result.methods, "held_out": result.held_out})
 

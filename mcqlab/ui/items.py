@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from mcqlab.bank import Bank, Item, squash
-from mcqlab.ui import state
+from mcqlab.ui import layout, state
 
 _LABEL_CHARACTERS = 90
 _LONG_TEXT = 600
@@ -36,16 +36,9 @@ def item_table(
         if cells := st.session_state[key].selection.cells:
             state.choose_item(ids[cells[0][0]])
 
-    st.dataframe(
-        table[[column for column in columns if column in table]],
-        column_config=columns,
-        hide_index=True,
-        height=min(height, row_height * len(table) + 38),
-        row_height=row_height,
-        placeholder="",
-        key=key,
-        on_select=choose,
-        selection_mode="single-cell",
+    height = min(height, row_height * len(table) + 38)
+    layout.table(
+        table, columns, height=height, row_height=row_height, key=key, on_select=choose, selection_mode="single-cell"
     )
 
 
@@ -88,15 +81,3 @@ def item_text(item: Item, rationales: bool = False) -> None:
                 )
                 reason = f"\n↳ {option.rationale}" if rationales and option.rationale else ""
                 st.text(option.text + reason, width="stretch")
-
-
-def number(label: str, digits: int = 2, help: str | None = None) -> Any:
-    return st.column_config.NumberColumn(label, format=f"%.{digits}f", help=help)
-
-
-def text(label: str, width: int | None = None) -> Any:
-    return st.column_config.TextColumn(label, width=width)
-
-
-def figure(value: float | None, digits: int = 2) -> str | None:
-    return None if value is None else f"{value:.{digits}f}"

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mcqlab.errors import InputError
+from mcqlab.errors import InputError, describe_fault
 from mcqlab.ui import messages, projects, state
 
 _PAGES = {
@@ -44,8 +44,6 @@ def on_error(error: Exception) -> bool:
     if isinstance(error, InputError):
         messages.problem(error.message)
     else:
-        messages.problem(
-            f"A fault in mcqlab stopped this page ({type(error).__name__}). Your project is saved. "
-            "The terminal that runs the server has the details."
-        )
+        details = "Your project is saved. The terminal that runs the server has the details."
+        messages.problem(f"{describe_fault(error)} {details}")
     return True

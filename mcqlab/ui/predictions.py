@@ -4,13 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from mcqlab.bank import Bank, Item
-from mcqlab.charts import bars, students
+from mcqlab.charts import bars, students, theme
 from mcqlab.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, describe, observed_difficulty
 from mcqlab.project import Project
 from mcqlab.project.banks import own_bank
 from mcqlab.project.fitting import current_backtest
 from mcqlab.project.predicting import classroom, prediction_table
-from mcqlab.ui import items, messages
+from mcqlab.ui import items, layout, messages
 
 
 def model_summary(project: Project, predictions: Predictions, bank: Bank) -> None:
@@ -26,15 +26,15 @@ def overview(project: Project, predictions: Predictions) -> None:
     left, right = st.columns([7, 3])
     with left:
         columns = {
-            "item_id": items.text("Item"),
-            "stem": items.text("Stem", 220),
-            "predicted_difficulty": items.number("Predicted", help=f"Difficulty as {scale}; higher is harder."),
-            "predicted_low": items.number("From", help=f"The lower end of the {level} interval."),
-            "predicted_high": items.number("To", help=f"The upper end of the {level} interval."),
-            "observed_difficulty": items.number("Observed", help=f"From the item's own statistics, as {scale}."),
-            "predicted_p": items.number("Predicted p"),
-            "predicted_from": items.text("Inputs"),
-            "predicted_caution": items.text("Caution"),
+            "item_id": layout.text("Item"),
+            "stem": layout.text("Stem", 220),
+            "predicted_difficulty": layout.number("Predicted", help=f"Difficulty as {scale}; higher is harder."),
+            "predicted_low": layout.number("From", help=f"The lower end of the {level} interval."),
+            "predicted_high": layout.number("To", help=f"The upper end of the {level} interval."),
+            "observed_difficulty": layout.number("Observed", help=f"From the item's own statistics, as {scale}."),
+            "predicted_p": layout.number("Predicted p"),
+            "predicted_from": layout.text("Inputs"),
+            "predicted_caution": layout.text("Caution"),
         }
         items.item_table(items.search(prediction_table(project), "difficulty"), "difficulty", columns, 248)
     with right:
@@ -80,7 +80,7 @@ def _figures(item: Item, prediction: ItemPrediction, predictions: Predictions, i
             st.caption(f"{item.observed_p:.0%} correct" + (f" of {item.respondents:,}" if item.respondents else ""))
         if item.difficulty is not None:
             kind = "Imported" if item.difficulty == imported.difficulty else "Calibrated"
-            st.caption(f"{kind} IRT b: {item.difficulty:+.2f}" + ", on another scale" * (model.target != "b"))
+            st.caption(f"{kind} IRT b: {item.difficulty:+.2f}" + ("" if model.target == "b" else ", on another scale"))
 
 
 def _charts(project: Project, item: Item, prediction: ItemPrediction, scale: str) -> None:
@@ -90,11 +90,10 @@ def _charts(project: Project, item: Item, prediction: ItemPrediction, scale: str
     with scatter:
         st.markdown("**1,000 simulated students**")
         by_option = st.session_state.get("colour-by") == "Likeliest option"
-        st.plotly_chart(
+        layout.plot(
             students.students_by_option(room.students, room.ordered, item)
             if by_option
             else students.students_by_difficulty(room.students, room.ordered),
-            config={"displayModeBar": False},
         )
     with histogram:
         st.markdown("**How hard it is for each of them**")
@@ -119,7 +118,7 @@ def _charts(project: Project, item: Item, prediction: ItemPrediction, scale: str
 
 def _option_chart(item: Item, prediction: ItemPrediction) -> None:
     known = {"Predicted": prediction.shares, "Observed": item.observed_shares}
-    labels = [students.option_label(item, option.letter) for option in item.options]
+    labels = [theme.option_label(option.letter, option.is_key) for option in item.options]
     shares = pd.DataFrame({source: values for source, values in known.items() if values}, index=labels)
     if shares.empty:
         st.caption("This model was fitted on IRT difficulties alone, so it cannot say which options are chosen.")

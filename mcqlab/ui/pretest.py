@@ -5,22 +5,22 @@ import streamlit as st
 from mcqlab.charts.estimates import three_estimates
 from mcqlab.pretest import Estimates, plan_pilot
 from mcqlab.report import Findings
-from mcqlab.ui import files, items, messages
+from mcqlab.ui import files, items, layout, messages
 
 
 def one_estimate(findings: Findings, estimates: Estimates) -> None:
     messages.notes([f"Difficulties are {estimates.scale}, from every administration. {estimates.summary}"])
     known = estimates.items[estimates.items["source"] != "unknown"]
     columns = {
-        "item_id": items.text("Item"),
-        "estimate": items.number("Difficulty"),
-        "estimate_low": items.number("From", help="The 90% interval."),
-        "estimate_high": items.number("To"),
-        "source": items.text("Kind"),
-        "predicted": items.number("Predicted"),
-        "observed": items.number("Observed", help="From the item's responses alone."),
-        "n": items.number("Responses", 0),
-        "worth": items.number("Prediction's worth", 0, help="In responses."),
+        "item_id": layout.text("Item"),
+        "estimate": layout.number("Difficulty"),
+        "estimate_low": layout.number("From", help="The 90% interval."),
+        "estimate_high": layout.number("To"),
+        "source": layout.text("Kind"),
+        "predicted": layout.number("Predicted"),
+        "observed": layout.number("Observed", help="From the item's responses alone."),
+        "n": layout.number("Responses", 0),
+        "worth": layout.number("Prediction's worth", 0, help="In responses."),
     }
     if known.empty:
         st.info("No item of the bank has responses or a usable prediction yet.")
@@ -34,7 +34,8 @@ def one_estimate(findings: Findings, estimates: Estimates) -> None:
         if estimates.item(item_id) is None:
             right.warning("Abler people do worse on this item, so it has no difficulty. See the Review page.")
         else:
-            right.plotly_chart(three_estimates(estimates, item_id), config={"displayModeBar": False})
+            with right:
+                layout.plot(three_estimates(estimates, item_id))
 
 
 def planner(findings: Findings, estimates: Estimates) -> None:
@@ -60,11 +61,11 @@ def planner(findings: Findings, estimates: Estimates) -> None:
         )
     columns = {
         "chosen": "Pilot",
-        "item_id": items.text("Item"),
-        "stem": items.text("Stem", 380),
-        "estimate": items.number("Predicted"),
-        "expected_information": items.number("Expected information", 3),
-        "responses_needed": items.number("Responses needed", 0),
+        "item_id": layout.text("Item"),
+        "stem": layout.text("Stem", 380),
+        "estimate": layout.number("Predicted"),
+        "expected_information": layout.number("Expected information", 3),
+        "responses_needed": layout.number("Responses needed", 0),
     }
     items.item_table(plan.assign(stem=[findings.bank[name].stem for name in plan["item_id"]]), "plan", columns, 420)
     st.caption("It assumes the bank's typical slope, and pilot takers like the bank's own. Retired items are left out.")

@@ -1,6 +1,7 @@
 """Uploading responses, choosing among a project's sets of them, and how each is analysed."""
 
 from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 import streamlit as st
@@ -8,11 +9,11 @@ import streamlit as st
 from mcqlab import irt
 from mcqlab.analysis import Analysis
 from mcqlab.errors import InputError
-from mcqlab.project import Project, administrations
+from mcqlab.project import Project, administrations, analysing
 from mcqlab.responses import BLANK_READINGS
 from mcqlab.responses.labels import AnswerFormat
 from mcqlab.tables import csv_bytes
-from mcqlab.ui import files, messages, state
+from mcqlab.ui import files, layout, messages, state
 
 # A file that could not be read yet stays in the session only, since it may hold names.
 _WAITING = "waiting-responses"
@@ -21,25 +22,27 @@ _WAITING = "waiting-responses"
 def upload_box() -> None:
     label = "Responses: a row per person or a row per answer. Names and e-mail addresses are not kept."
     if upload := files.new_upload(label, "responses"):
-        st.session_state[_WAITING] = upload
+        st.session_state[_WAITING] = {"file": upload, "key": None}
     if not (waiting := st.session_state.get(_WAITING)):
         return
     outcome = st.container()
     left, right = st.columns([2, 1])
     with left:
-        key = files.new_upload("Key file, with item_id and key", "key")
+        waiting["key"] = files.new_upload("Key file, with item_id and key", "key") or waiting["key"]
+        if waiting["key"]:
+            st.text(f"Using the key in {waiting['key'].name}.")
     written = right.selectbox("Answers are written as", get_args(AnswerFormat), None, placeholder="Work it out")
-    project = state.project_for(waiting.name)
+    project = state.project_for(waiting["file"].name)
     try:
         with outcome, st.spinner("Reading the responses"):
-            administrations.import_responses(project, waiting, key, written)
+            administrations.import_responses(project, waiting["file"], waiting["key"], written)
+            # At once: a click stops this run at the next element, and must not bring the file in again.
+            del st.session_state[_WAITING]
     except InputError as error:
         with outcome:
             messages.problem(error.message)
-        st.session_state[_WAITING] = waiting
         st.button("Discard this file", on_click=st.session_state.pop, args=(_WAITING, None))
     else:
-        st.session_state.pop(_WAITING, None)
         st.rerun()
 
 
@@ -54,12 +57,7 @@ def toolbar(project: Project, analysis: Analysis) -> None:
             st.rerun()
         with st.popover("Settings", icon=":material/tune:"):
             _settings(project, number, analysis)
-        with st.popover("Remove", icon=":material/delete:"):
-            st.button(
-                "Remove these responses for good",
-                on_click=administrations.delete_administration,
-                args=(project, number),
-            )
+        layout.remove_button("these responses", partial(administrations.delete_administration, project, number))
     with st.expander("Add another administration", expanded=_WAITING in st.session_state):
         upload_box()
 
@@ -88,5 +86,5 @@ def _settings(project: Project, number: int, analysis: Analysis) -> None:
             chosen = replace(chosen, anchors=None)
         if chosen != saved:
             with st.spinner("Analysing"):
-                administrations.set_analysis_options(project, number, chosen)
+                analysing.set_analysis_options(project, number, chosen)
             st.rerun()

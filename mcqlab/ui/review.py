@@ -11,7 +11,7 @@ from mcqlab.project import Project
 from mcqlab.project.reviewing import current_thresholds, set_thresholds
 from mcqlab.report import Findings, bank_with_results, flag_sheets
 from mcqlab.review import RULES, SEVERITIES, Thresholds
-from mcqlab.ui import files, items, messages
+from mcqlab.ui import files, items, layout, messages
 
 
 def flag_list(findings: Findings) -> Findings:
@@ -29,12 +29,12 @@ def flag_list(findings: Findings) -> Findings:
     )
     st.caption(f"{flags['item_id'].nunique():,} items, worst first: {tally}. Click a flag to open its item's case.")
     columns = {
-        "severity": items.text("Severity"),
-        "item_id": items.text("Item"),
-        "rule": items.text("Flag"),
-        "evidence": items.text("Evidence", 450),
-        "action": items.text("Suggested action", 290),
-        "decision": items.text("Decision"),
+        "severity": layout.text("Severity"),
+        "item_id": layout.text("Item"),
+        "rule": layout.text("Flag"),
+        "evidence": layout.text("Evidence", 450),
+        "action": layout.text("Suggested action", 290),
+        "decision": layout.text("Decision"),
     }
     standing = {item_id: made[-1].action for item_id, made in findings.decisions.items()}
     table = flags.assign(rule=flags["rule"].map(RULES), decision=flags["item_id"].map(standing))
@@ -74,12 +74,14 @@ def observed_item(analysis: Analysis, item_id: str) -> None:
         parts.append(f"item-rest r {row['item_rest']:.2f} ({row['item_rest_low']:.2f} to {row['item_rest_high']:.2f})")
     if pd.notna(row["se_b"]):
         parts.append(f"calibrated b {row['b']:.2f} (SE {row['se_b']:.2f})")
-    st.text(" · ".join([*parts, *[row["note"]] * bool(row["note"])]), help="The intervals are 95%.")
+    st.text(" · ".join(filter(None, [*parts, row["note"]])), help="The intervals are 95%.")
     left, right = st.columns(2, gap="medium")
     if analysis.option_statistics:
-        left.plotly_chart(curves.option_curves(analysis, item_id), config={"displayModeBar": False})
+        with left:
+            layout.plot(curves.option_curves(analysis, item_id))
     if pd.notna(row["b"]):
-        right.plotly_chart(curves.item_curve(analysis, item_id), config={"displayModeBar": False})
+        with right:
+            layout.plot(curves.item_curve(analysis, item_id))
 
 
 def _threshold_editor(project: Project) -> None:

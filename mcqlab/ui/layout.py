@@ -1,0 +1,54 @@
+"""The pieces that every page is laid out with, so that all look and behave alike."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+
+def heading(title: str, question: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
+        st.header(title, anchor=False, width="content")
+        st.markdown(f":gray[{question}]", width="content")
+
+
+def tabs(name: str, views: Mapping[str, Callable[[], None]]) -> None:
+    """Only the open one is worked out."""
+    for tab, show in zip(st.tabs(list(views), key=f"{name}-tab", on_change="rerun"), views.values(), strict=True):
+        if tab.open:
+            with tab:
+                show()
+
+
+def metrics(figures: Mapping[str, str | None]) -> None:
+    for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        column.metric(label, value, border=True)
+
+
+def table(frame: pd.DataFrame, columns: Mapping[str, Any], **options: Any) -> None:
+    """Those of the `columns` that the frame has, in their order."""
+    shown = frame[[column for column in columns if column in frame]]
+    st.dataframe(shown, column_config=columns, hide_index=True, placeholder="", **options)
+
+
+def plot(figure: Any, key: str | None = None) -> None:
+    """A Plotly figure."""
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+
+
+def remove_button(what: str, remove: Callable[[], None], disabled: bool = False) -> None:
+    with st.popover("Remove", icon=":material/delete:", disabled=disabled):
+        st.button(f"Remove {what} for good", on_click=remove)
+
+
+def number(label: str, digits: int = 2, help: str | None = None) -> Any:
+    return st.column_config.NumberColumn(label, format=f"%.{digits}f", help=help)
+
+
+def text(label: str, width: int | None = None) -> Any:
+    return st.column_config.TextColumn(label, width=width)
+
+
+def figure(value: float | None, digits: int = 2) -> str | None:
+    return None if value is None else f"{value:.{digits}f}"
