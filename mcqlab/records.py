@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from mcqlab.errors import InputError
 
@@ -18,7 +18,10 @@ def to_json(record: object, indent: int | None = None) -> str:
 
 
 def from_json(kind: type[_Record], text: str | bytes) -> _Record:
-    record: _Record = _adapter(kind).validate_json(text)
+    try:
+        record: _Record = _adapter(kind).validate_json(text)
+    except ValidationError as error:
+        raise InputError("A saved record is damaged. Restore its file from a copy.") from error
     return record
 
 

@@ -1,9 +1,12 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import openpyxl
 import pandas as pd
+import pytest
 from builders import HEADER, as_upload, csv_file, read_text, simulated_bank
 
 from mcqlab.bank import EXAMPLE_BANK
@@ -55,3 +58,18 @@ def test_flags_as_a_workbook(cli):
 def test_the_library_and_the_command_start_light():
     code = "import sys, mcqlab.cli; mcqlab.read_bank, mcqlab.flag; print({'torch', 'streamlit'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_help_prints_in_a_windows_code_page():
+    command = [sys.executable, "-m", "mcqlab", "benchmark", "--help"]
+    assert b"--short-form" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+
+
+@pytest.mark.parametrize(
+    ("error", "words"), [(KeyError("a stem"), "A fault in mcqlab"), (MemoryError(), "out of memory")]
+)
+def test_a_fault_gives_words_and_no_traceback(cli, monkeypatch, error, words):
+    monkeypatch.delenv("MCQLAB_DEBUG")
+    monkeypatch.setattr("mcqlab.cli.banks.write_table", Mock(side_effect=error))
+    output = cli("check", EXAMPLE_BANK, "--out", "out.csv", status=1)
+    assert (words in output, "a stem" in output) == (True, False)

@@ -1,24 +1,22 @@
-"""Kills, full disks, rival tabs, no network, and files past the limits."""
+"""Kills, full disks, rival tabs, damage and no network."""
 
-import io
 import os
+import random
 import sqlite3
 import subprocess
 import sys
 import threading
-import zipfile
 
-import openpyxl
 import pytest
-from builders import HEADER, as_upload, csv_file
+from builders import as_upload
 
 from mcqlab import InputError
 from mcqlab.bank import EXAMPLE_BANK
 from mcqlab.encoders import MINILM
 from mcqlab.encoders.frozen import frozen_encoder
-from mcqlab.project import jobs, reviewing, uploads
-from mcqlab.project.banks import own_bank
-from mcqlab.tables import Upload
+from mcqlab.project import Project, jobs, reviewing, uploads
+from mcqlab.project.banks import current_bank, own_bank
+from mcqlab.project.example import open_example
 
 # The process dies without cleaning up, in the middle of a transaction or a job.
 KILLED = """
@@ -117,34 +115,14 @@ def test_without_a_network_a_cached_encoder_works_and_a_missing_one_is_explained
     )
 
 
-def far_flung_workbook():
-    book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = "x"
-    book.save(buffer := io.BytesIO())
-    return Upload("far.xlsx", buffer.getvalue())
-
-
-def swollen_workbook():
-    archive = zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1)
-    with archive, archive.open("xl/sharedStrings.xml", "w") as member:
-        for _ in range(101):
-            member.write(bytes(10_000_000))
-    return Upload("swollen.xlsx", buffer.getvalue())
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
-@pytest.mark.parametrize(
-    ("make", "cause"),
-    [
-        (far_flung_workbook, "cells"),
-        (swollen_workbook, "unpacks to over"),
-        (lambda: csv_file([HEADER, ["1", "x" * 5_000_000, *"abcd", "A"]]), "characters long"),
-        (lambda: csv_file([HEADER, *[["1", "x", *"abcd", "A"]] * 500_001]), "limit of 500,000 rows"),
-    ],
-)
-def test_a_file_past_a_limit_is_refused_within_a_cap_on_memory(tmp_path, make, cause):
-    file = make()
-    (tmp_path / file.name).write_bytes(file.data)
-    cap = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**9,) * 2)"
-    refused = run_command("check", tmp_path / file.name, "--out", tmp_path / "out.csv", before=cap)
-    assert (refused.returncode, cause in refused.stderr) == (2, True), refused.stderr[-500:]
+def test_damage_anywhere_in_a_project_gives_a_message_or_does_no_harm(tmp_path):
+    whole, rng, refused = open_example().path.read_bytes(), random.Random(0), []
+    for number in range(40):
+        start, damaged = rng.randrange(len(whole)), Project(tmp_path / f"{number}.mcqlab")
+        damaged.path.write_bytes(whole[:start] + rng.randbytes(64) + whole[start + 64 :])
+        try:
+            assert len(current_bank(damaged)) == 40
+        except InputError as error:
+            refused.append(error.message)
+    assert refused
+    assert all("damaged" in message for message in refused)

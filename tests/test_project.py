@@ -108,3 +108,9 @@ def test_a_failed_job_says_so_and_can_run_again(project):
     assert jobs.last_job(project, "work").status == "failed"
     jobs.start_job(project, "work", lambda progress: "Fine.").join()
     assert jobs.last_job(project, "work") == jobs.Job("done", 1.0, "Fine.")
+
+
+def test_a_project_opens_in_a_folder_of_any_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("MCQLAB_HOME", str(tmp_path / "Zoë's 100%20 #1 & more"))
+    assert list_projects() == {}
+    assert create_project("Here").name == "Here"

@@ -145,3 +145,11 @@ def test_a_failed_write_spoils_nothing(tmp_path):
     with pytest.raises(InputError, match="Cannot write"):
         write_folder(tmp_path, {"first": b"new", "no/such/folder": b""})
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"first": b"old"}
+
+
+def test_no_file_is_replaced_unless_all_can_be(tmp_path):
+    (tmp_path / "first").write_bytes(b"old")
+    (tmp_path / "second").mkdir()
+    with pytest.raises(InputError, match=r"Cannot replace .*second"):
+        write_folder(tmp_path, {"first": b"new", "second": b"new"})
+    assert (tmp_path / "first").read_bytes() == b"old"

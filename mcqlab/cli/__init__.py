@@ -1,6 +1,8 @@
 """The `mcqlab` command. Commands import the heavy libraries only when they run."""
 
+import io
 import os
+import sys
 from typing import Any
 
 import click
@@ -11,6 +13,12 @@ from mcqlab.errors import InputError, describe_fault
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # On Windows, output to a file or a pipe is in a code page that has no θ.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -1,6 +1,8 @@
 """Sets of responses kept in a project. Each is tied to its items' identities, and none replaces another."""
 
 import io
+import zipfile
+import zlib
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -125,10 +127,12 @@ def administration(project: Project, number: int) -> Administration:
 
 
 def _as_saved(project: Project, number: int, about: _About) -> Responses:
-    blob = io.BytesIO(_column(project, number, "choices"))
-    choices = Matrix(sparse.load_npz(blob) if about.is_sparse else np.load(blob)["arr_0"])
-    people = pd.read_parquet(io.BytesIO(_column(project, number, "people")))
-    name = _column(project, number, "name")
+    name, blob, table = (_column(project, number, column) for column in ("name", "choices", "people"))
+    try:
+        choices = Matrix(sparse.load_npz(io.BytesIO(blob)) if about.is_sparse else np.load(io.BytesIO(blob))["arr_0"])
+        people = pd.read_parquet(io.BytesIO(table))
+    except (zipfile.BadZipFile, zlib.error, OSError, ValueError, KeyError, EOFError) as error:
+        raise InputError(f"The saved responses {name} are damaged. Restore the project from a copy.") from error
     return Responses(name, about.items, choices, people, about.is_scored, about.blank_reading, about.notes)
 
 

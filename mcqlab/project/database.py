@@ -1,5 +1,6 @@
 """A project's file: transactions, settings, and a cache of what is derived from it."""
 
+import os
 import secrets
 import sqlite3
 import threading
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from urllib.parse import quote
 
 from cachetools import LRUCache
 
@@ -87,11 +89,12 @@ class Project:
 
     @contextmanager
     def _connect(self, mode: str) -> Iterator[sqlite3.Connection]:
-        address = f"{self.path.absolute().as_uri()}?mode={mode}"
+        # Not as_uri(): SQLite refuses the host that it makes of a Windows network share.
+        address = f"file:{quote(os.fsencode(self.path.absolute()), safe='')}?mode={mode}"
         try:
             with closing(sqlite3.connect(address, uri=True, timeout=_WAIT_SECONDS, isolation_level=None)) as db:
                 yield db
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise InputError(_explain(self.path, error)) from error
 
 
@@ -133,7 +136,7 @@ def derived(
     return decorate
 
 
-def _explain(path: Path, error: sqlite3.DatabaseError) -> str:
+def _explain(path: Path, error: Exception) -> str:
     causes = {
         "SQLITE_FULL": "The disk is full, so the last change was not saved. Free some space and try again.",
         "SQLITE_IOERR": "The disk is full or failing, so the last change was not saved.",
@@ -143,4 +146,4 @@ def _explain(path: Path, error: sqlite3.DatabaseError) -> str:
         "SQLITE_NOTADB": f"{path.name} is not an mcqlab project.",
     }
     code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-    return causes.get(code, f"{path.name} is damaged ({error}). Restore it from a copy.")
+    return causes.get(code, f"{path.name} is damaged. Restore it from a copy.")

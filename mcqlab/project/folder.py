@@ -45,9 +45,14 @@ def create_project(name: str) -> Project:
 def delete_project(project: Project) -> None:
     if running_jobs(project):
         raise InputError("A job is running in this project. Cancel it first.")
-    project.path.unlink(missing_ok=True)
-    Path(f"{project.path}-journal").unlink(missing_ok=True)
-    remove_locks(project)
+    try:
+        project.path.unlink(missing_ok=True)
+        Path(f"{project.path}-journal").unlink(missing_ok=True)
+        remove_locks(project)
+    except OSError as error:
+        raise InputError(
+            f"{project.path.name} cannot be deleted: {error.strerror}. It may be open elsewhere."
+        ) from error
 
 
 def unused_name(wanted: str) -> str:

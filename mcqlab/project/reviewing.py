@@ -69,8 +69,7 @@ def current_findings(project: Project) -> Findings:
 
 
 def decide(project: Project, item_id: str, action: Action, note: str = "", new_keys: Sequence[str] = ()) -> None:
-    if (subject := _subjects(project).get(item_id)) is None:
-        raise InputError(f"{item_id} is no longer in this project.")
+    subject = _subject(project, item_id)
     options, keys = rekey_choices(project, item_id)
     time = datetime.now().strftime("%Y-%m-%d %H:%M")
     if action != "rekey":
@@ -82,7 +81,7 @@ def decide(project: Project, item_id: str, action: Action, note: str = "", new_k
 
 
 def undo_decision(project: Project, item_id: str, seen: Decision) -> None:
-    decisions.undo(project, _subjects(project)[item_id], seen)
+    decisions.undo(project, _subject(project, item_id), seen)
 
 
 def rekey_choices(project: Project, item_id: str) -> tuple[dict[str, str], tuple[str, ...]]:
@@ -118,6 +117,12 @@ def _flags(project: Project) -> pd.DataFrame:
         thresholds=current_thresholds(project),
         information=True,
     )
+
+
+def _subject(project: Project, item_id: str) -> str:
+    if (subject := _subjects(project).get(item_id)) is None:
+        raise InputError(f"{item_id} is no longer in this project.")
+    return subject
 
 
 def _subjects(project: Project) -> dict[str, str]:

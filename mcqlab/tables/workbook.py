@@ -2,21 +2,18 @@
 
 import datetime
 import io
-import re
 import zipfile
 import zlib
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from mcqlab.errors import InputError
 from mcqlab.tables import limits
+from mcqlab.tables.spans import cells_spanned
 from mcqlab.tables.table import listing
 
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*><')
-_XLSX_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -44,30 +41,11 @@ def read_sheets(name: str, data: bytes) -> list[Sheet]:
 def _refuse_oversized(name: str, data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_unpacked(name, sum(member.file_size for member in archive.infolist()))
-        for sheet in filter(_XLSX_SHEET.fullmatch, archive.namelist()):
-            _check_span(name, _cells_spanned(archive.read(sheet)))
-
-
-def _check_span(name: str, cells: int) -> None:
+        cells = max(cells_spanned(archive), default=0)
     limits.check(f"A sheet of {name}", cells, limits.CELLS, "cells", "Clear any far-off cells, or save it as CSV.")
 
 
-def _cells_spanned(sheet: bytes) -> int:
-    """The reader lays out the whole rectangle, so one stray far-off cell could take all memory."""
-    rows = columns = 0
-    for cell in _FILLED_CELL.finditer(sheet):
-        rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
-    return rows * columns
-
-
-@cache
-def _column_number(letters: bytes) -> int:
-    return sum(26**place * (letter - 64) for place, letter in enumerate(reversed(letters)))
-
-
 def _as_text(name: str, sheet: CalamineSheet) -> Sheet:
-    last_row, last_column = sheet.end or (0, 0)
-    _check_span(name, (last_row + 1) * (last_column + 1))
     values: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     dated = [
         number

@@ -51,6 +51,7 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     with _staging(folder) as staging:
         for name, data in files.items():
             (staging / name).write_bytes(data)
+            _require_replaceable(folder / name)
         for name in files:
             (staging / name).replace(folder / name)
 
@@ -70,6 +71,15 @@ def _staging(folder: Path) -> Iterator[Path]:
             yield Path(staging)
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def _require_replaceable(path: Path) -> None:
+    """On Windows, a file that Excel has open is not."""
+    try:
+        if path.exists():
+            path.open("ab").close()
+    except OSError as error:
+        raise InputError(f"Cannot replace {path}: {error.strerror}. If it is open in a program, close it.") from error
 
 
 def _add_sheet(book: Any, name: str, frame: pd.DataFrame) -> None:

@@ -48,8 +48,8 @@ def finish_upload(project: Project) -> None:
         messages.problem(error.message)
         with st.container(horizontal=True):
             for label, answer in _answers(error, reading).items():
-                st.button(label, type="primary", on_click=uploads.correct_reading, args=(project, answer))
-            st.button("Discard this file", on_click=uploads.discard_upload, args=(project,))
+                st.button(label, type="primary", on_click=messages.on_click(uploads.correct_reading, project, answer))
+            st.button("Discard this file", on_click=messages.on_click(uploads.discard_upload, project))
 
 
 def receipt(project: Project, bank: Bank) -> None:

@@ -54,7 +54,7 @@ def _prediction(findings: Findings, item_id: str) -> None:
 
 def _decision(project: Project, findings: Findings, item_id: str) -> None:
     made = findings.decisions.get(item_id, ())
-    key = f"decision-{item_id}-{len(made)}"
+    key = f"{state.fresh_key('decision')}-{item_id}"
     options, keys = reviewing.rekey_choices(project, item_id)
     with st.container(border=True), messages.shown_errors():
         actions = [action for action in ACTIONS if options or action != "rekey"]
@@ -69,14 +69,14 @@ def _decision(project: Project, findings: Findings, item_id: str) -> None:
         note = st.text_input("Note", key=f"{key}-note") if action else ""
         if action and st.button("Save the decision", type="primary", disabled=action == "rekey" and not new_keys):
             reviewing.decide(project, item_id, action, note, new_keys)
+            state.reset("decision")
             state.choose_item(item_id)
             st.rerun()
         for decision in made:
             st.text(decision.summary)
         if made:
-            st.button(
-                "Undo", icon=":material/undo:", on_click=reviewing.undo_decision, args=(project, item_id, made[-1])
-            )
+            undo = messages.on_click(reviewing.undo_decision, project, item_id, made[-1])
+            st.button("Undo", icon=":material/undo:", on_click=undo)
 
 
 def _preview(effect: RekeyEffect | None, cut: float) -> None:

@@ -34,6 +34,6 @@ def follow(project: Project, kind: str) -> None:
     if not (job and job.is_active):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Cancel", key=f"cancel-{kind}", on_click=cancel_job, args=(project, kind))
+        st.button("Cancel", key=f"cancel-{kind}", on_click=messages.on_click(cancel_job, project, kind))
         st.text("Cancelling" if job.status == "cancelling" else job.message, width=320)
         st.progress(min(max(job.done, 0.0), 1.0))

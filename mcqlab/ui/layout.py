@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from mcqlab.ui import messages
+
 
 def heading(title: str, question: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
@@ -39,7 +41,7 @@ def plot(figure: Any, key: str | None = None) -> None:
 
 def remove_button(what: str, remove: Callable[[], None], disabled: bool = False) -> None:
     with st.popover("Remove", icon=":material/delete:", disabled=disabled):
-        st.button(f"Remove {what} for good", on_click=remove)
+        st.button(f"Remove {what} for good", on_click=messages.on_click(remove))
 
 
 def number(label: str, digits: int = 2, help: str | None = None) -> Any:

@@ -1,6 +1,6 @@
 """Messages that may hold a user's text. Streamlit's own alerts read Markdown, and would fetch an image link."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
@@ -38,6 +38,16 @@ def shown_errors() -> Iterator[None]:
         yield
     except InputError as error:
         problem(error.message)
+
+
+def on_click(action: Callable[..., object], *arguments: object) -> Callable[[], None]:
+    """A button's callback. It runs before the page does, so an error that it let through would leave no page."""
+
+    def run() -> None:
+        with shown_errors():
+            action(*arguments)
+
+    return run
 
 
 def _boxed(icon: str, lines: list[str]) -> None:

@@ -49,7 +49,7 @@ def choose_item(item_id: str) -> None:
 
 
 def fresh_key(name: str) -> str:
-    """A widget key that `reset` changes, which is how an uploader is emptied."""
+    """A widget key that `reset` changes, which is how an uploader or a form is emptied."""
     return f"{name}-{st.session_state.get(f'{name}-resets', 0)}"
 
 
