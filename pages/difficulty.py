@@ -22,6 +22,6 @@ if current is None:
 
 predictions.model_summary(project, current, bank)
 predictions.overview(project, current)
-predictions.item_panel(project, current)
+predictions.item_panel(project)
 with st.container(horizontal=True):
     files.table_downloads("Predictions", "predictions", lambda: {"items": bank_with_results(current_findings(project))})

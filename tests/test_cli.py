@@ -56,7 +56,11 @@ def test_flags_as_a_workbook(cli):
 
 
 def test_the_library_and_the_command_start_light():
-    code = "import sys, mcqlab.cli; mcqlab.read_bank, mcqlab.flag; print({'torch', 'streamlit'} & set(sys.modules))"
+    code = (
+        "import sys, mcqlab.cli; mcqlab.read_bank, mcqlab.flag; group = mcqlab.cli.main; "
+        "[group.get_command(None, name).name for name in group.list_commands(None)]; "
+        "print({'torch', 'streamlit'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -52,8 +52,12 @@ def predicted_against_observed(rows: pd.DataFrame, scale: str) -> go.Figure:
 
 def _axes(ordered: bool) -> go.Figure:
     if ordered:
-        return theme.figure("Overall knowledge (SD)", "Leaning among distractors")
-    return theme.figure("First axis (no set meaning)", "Second axis (no set meaning)")
+        figure = theme.figure("Overall knowledge (SD)", "Leaning among distractors")
+    else:
+        figure = theme.figure("First axis (no set meaning)", "Second axis (no set meaning)")
+    # Where margins are left to grow, Plotly draws every point twice.
+    fixed = {"automargin": False, "title_standoff": 16}
+    return figure.update_layout(margin={"l": 60, "r": 72, "b": 56, "autoexpand": False}, xaxis=fixed, yaxis=fixed)
 
 
 def _points(students: pd.DataFrame, **style: object) -> go.Scatter:

@@ -1,18 +1,42 @@
-"""The `mcqlab` command. Commands import the heavy libraries only when they run."""
+"""The `mcqlab` command. A command's module, and its heavy libraries, are imported only when it is wanted."""
 
 import io
 import os
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
 from mcqlab import __version__
-from mcqlab.cli import annotate, banks, benchmarks, dashboard, difficulty, levels, responses, review
 from mcqlab.errors import InputError, describe_fault
+
+# Each command's module in this package, and its name there.
+_COMMANDS = {
+    "app": ("dashboard", "app"),
+    "check": ("banks", "check"),
+    "annotate": ("annotate", "annotate"),
+    "predict": ("difficulty", "predict"),
+    "train": ("difficulty", "train"),
+    "backtest": ("difficulty", "backtest"),
+    "analyze": ("responses", "analyze_command"),
+    "flags": ("review", "flags"),
+    "attend": ("levels", "attend"),
+    "benchmark": ("benchmarks", "benchmark"),
+}
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, name = _COMMANDS[cmd_name]
+        command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
+        return command
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # On Windows, output to a file or a pipe is in a code page that has no θ.
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -38,18 +62,3 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Predict, analyse and review multiple-choice items."""
-
-
-for _command in (
-    dashboard.app,
-    banks.check,
-    annotate.annotate,
-    difficulty.predict,
-    difficulty.train,
-    difficulty.backtest,
-    responses.analyze_command,
-    benchmarks.benchmark,
-    levels.attend,
-    review.flags,
-):
-    main.add_command(_command)

@@ -32,7 +32,8 @@ def sample_classroom(checkpoint: Checkpoint, bank: Bank, item: Item, prediction:
     head = checkpoint.heads[prediction.route, prediction.fold]
     interaction, terms, layout = head.interaction, torch.tensor([prediction.terms]), layout_of([item])
     slope, source = _slope(bank, item)
-    students = _with_slope(interaction, terms, layout, slope) if interaction.ordered else interaction.students
+    is_stretched = interaction.ordered and slope != 1
+    students = _with_slope(interaction, terms, layout, slope) if is_stretched else interaction.students
     shares = interaction(terms, layout, students)[0].T
     frame = pd.DataFrame(
         {

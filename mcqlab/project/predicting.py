@@ -62,22 +62,23 @@ def current_predictions(project: Project) -> Predictions | None:
 @derived(*PREDICTION_TOPICS)
 def prediction_table(project: Project) -> pd.DataFrame:
     """The predicted items with their stems, hardest first, without columns that hold nothing."""
-    predictions = _required(project)
+    predictions = required_predictions(project)
     table = predictions.items.assign(stem=[item.stem for item in predictions.bank])
     table["predicted_from"] = table["predicted_from"].map(ROUTES)
     filled = (table.notna() & (table != "")).any()
     return table.loc[:, filled].sort_values("predicted_difficulty", ascending=False).round(2).replace(-0.0, 0.0)
 
 
+@derived(*PREDICTION_TOPICS)
 def classroom(project: Project, item_id: str) -> "Classroom":
     from mcqlab.difficulty.classroom import sample_classroom
 
-    predictions = _required(project)
+    predictions = required_predictions(project)
     checkpoint = models.difficulty_checkpoint(project, models.chosen_model(project, KIND))
     return sample_classroom(checkpoint, predictions.bank, predictions.bank[item_id], predictions.by_id[item_id])
 
 
-def _required(project: Project) -> Predictions:
+def required_predictions(project: Project) -> Predictions:
     if (predictions := current_predictions(project)) is None:
         raise InputError("There are no predictions yet. Run inference on the Difficulty page.")
     return predictions

@@ -26,15 +26,17 @@ def search(table: pd.DataFrame, name: str, columns: Sequence[str] = ("item_id", 
 
 
 def item_table(
-    table: pd.DataFrame, name: str, columns: Mapping[str, Any], height: int = 280, row_height: int = 35
+    table: pd.DataFrame, name: str, columns: Mapping[str, Any], height: int = 280, row_height: int = 35, panel: str = ""
 ) -> None:
-    """A sortable table in which a click on any cell chooses the row's item."""
+    """A sortable table in which any click chooses the row's item. With a `panel`, only that is redrawn."""
     ids = table["item_id"].tolist()
     key = f"{name}-table"
 
     def choose() -> None:
         if cells := st.session_state[key].selection.cells:
             state.choose_item(ids[cells[0][0]])
+        if panel:
+            st.rerun(panel)
 
     height = min(height, row_height * len(table) + 38)
     layout.table(

@@ -1,9 +1,9 @@
-"""The dashboard's entry: its pages, its sidebar, and what it shows when something fails."""
+"""The dashboard's pages, and the sidebar around them."""
 
 import streamlit as st
 
-from mcqlab.errors import InputError, describe_fault
-from mcqlab.ui import messages, projects, state
+from mcqlab.project.ahead import work_ahead
+from mcqlab.ui import layout, messages, projects, state
 
 _PAGES = {
     "Items": (
@@ -19,11 +19,15 @@ _PAGES = {
         ("benchmarks", "LLM benchmarks", "leaderboard"),
     ),
 }
+_STYLE = """<style>
+[data-testid=stMainBlockContainer] { padding: 4rem 2.5rem 4rem }
+.st-key-unseen { position: fixed; top: 0; visibility: hidden; pointer-events: none }
+</style>"""
 
 
-def main() -> None:
+def show_page() -> None:
     st.set_page_config(page_title="mcqlab", page_icon="📝", layout="wide")
-    st.html("<style>[data-testid=stMainBlockContainer]{padding: 3rem 2.5rem 4rem}</style>")
+    st.html(_STYLE)
     pages = {
         section: [
             st.Page(state.page_file(name), title=title, icon=f":material/{icon}:", url_path=name)
@@ -36,14 +40,22 @@ def main() -> None:
     with messages.shown_errors():
         with st.sidebar:
             projects.project_chooser()
-        page.run()
+        project = state.current_project()
+        try:
+            page.run()
+        finally:
+            if project:
+                work_ahead(project)
+    if project and not st.session_state.get("has-charts"):
+        _load_chart_libraries()
+        st.session_state["has-charts"] = True
 
 
-def on_error(error: Exception) -> bool:
-    """Streamlit has logged the error; the user gets words, not a traceback."""
-    if isinstance(error, InputError):
-        messages.problem(error.message)
-    else:
-        details = "Your project is saved. The terminal that runs the server has the details."
-        messages.problem(f"{describe_fault(error)} {details}")
-    return True
+def _load_chart_libraries() -> None:
+    """They take the server and the browser a second, which unseen charts spend while the first page is read."""
+    from mcqlab.charts import bars, theme
+
+    with st.sidebar.container(key="unseen", width=200):
+        layout.plot(theme.figure("", "").add_scatter(x=[0], y=[0], mode="lines"))
+        st.dataframe([0])
+        st.altair_chart(bars.histogram([0], "", ""))

@@ -9,8 +9,10 @@ from mcqlab.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, descr
 from mcqlab.project import Project
 from mcqlab.project.banks import own_bank
 from mcqlab.project.fitting import current_backtest
-from mcqlab.project.predicting import classroom, prediction_table
+from mcqlab.project.predicting import classroom, prediction_table, required_predictions
 from mcqlab.ui import items, layout, messages
+
+_PANEL = "difficulty-panel"
 
 
 def model_summary(project: Project, predictions: Predictions, bank: Bank) -> None:
@@ -36,17 +38,19 @@ def overview(project: Project, predictions: Predictions) -> None:
             "predicted_from": layout.text("Inputs"),
             "predicted_caution": layout.text("Caution"),
         }
-        items.item_table(items.search(prediction_table(project), "difficulty"), "difficulty", columns, 248)
+        items.item_table(
+            items.search(prediction_table(project), "difficulty"), "difficulty", columns, 248, panel=_PANEL
+        )
     with right:
         title = f"Predicted difficulty ({scale})"
         st.altair_chart(bars.histogram(predictions.items["predicted_difficulty"], title, "Items", 16, 300))
 
 
-def item_panel(project: Project, predictions: Predictions) -> None:
-    with st.container(border=True):
-        item = predictions.bank[
-            items.item_picker(predictions.bank, prediction_table(project)["item_id"].tolist(), "difficulty")
-        ]
+@st.fragment(key=_PANEL)
+def item_panel(project: Project) -> None:
+    with st.container(border=True), messages.shown_errors():
+        predictions, ids = required_predictions(project), prediction_table(project)["item_id"].tolist()
+        item = predictions.bank[items.item_picker(predictions.bank, ids, "difficulty")]
         prediction = predictions.by_id[item.item_id]
         left, right = st.columns([11, 9], gap="medium")
         with left:
