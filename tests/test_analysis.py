@@ -84,7 +84,9 @@ def test_mantel_haenszel_and_its_correction_worked_on_paper():
 
 
 def test_anchors_as_mirt_writes_them():
-    assert irt.read_anchors(pd.DataFrame({"item": ["x"], "a1": [2], "d": [1]})).iloc[0].tolist() == ["x", 2, -0.5, 0]
+    assert irt.read_anchors(pd.DataFrame({"item": ["x", "Total"], "a1": 2, "d": 1})).to_numpy().tolist() == [
+        ["x", 2, -0.5, 0]
+    ]
 
 
 @pytest.mark.parametrize(("common", "note"), [(0, "No link"), (1, "Weak link"), (10, None)])

@@ -29,6 +29,7 @@ def simulated(models=40, items=200):
     [
         [csv_file([["model", "q1", "q2", "accuracy"], ["007", 1, 0, 0.5], ["7", 0, "", 0]])],
         [csv_file([["item_id", "007", "7"], ["q1", "TRUE", "false"], ["q2", "0.0", "NA"]], ";")],
+        [csv_file([["model", "q1", "q2"], ["007", "1.000e+00", "0.000e+00"], ["7", "0E+00", "nan"]])],
         [csv_file([["Model", "Item", "Correct"], ["007", "q1", 1], ["007", "q2", 0], ["7", "q1", 0]])],
         [
             lines("a.jsonl", {"subject_id": "007", "responses": {"q1": 1, "q2": 0}}),
@@ -38,6 +39,11 @@ def simulated(models=40, items=200):
 )
 def test_every_layout_reads_the_same_and_not_run_is_missing(files):
     pd.testing.assert_frame_equal(read_results(files).scores, EXPECTED)
+
+
+def test_a_long_table_without_its_models_is_refused():
+    with pytest.raises(InputError, match="needs a column named model"):
+        read_results([csv_file([["item_id", "correct"], ["q1", 1], ["q1", 0]])])
 
 
 def test_the_user_picks_among_filters_and_partial_credit_is_refused():

@@ -77,3 +77,9 @@ def test_a_fault_gives_words_and_no_traceback(cli, monkeypatch, error, words):
     monkeypatch.setattr("mcqlab.cli.banks.write_table", Mock(side_effect=error))
     output = cli("check", EXAMPLE_BANK, "--out", "out.csv", status=1)
     assert (words in output, "a stem" in output) == (True, False)
+
+
+def test_the_example_never_replaces_a_users_bank(cli):
+    Path("bank.csv").write_text("mine")
+    assert "of its own" in cli("example", "--out", ".", status=2)
+    assert Path("bank.csv").read_text() == "mine"

@@ -1,8 +1,10 @@
 import sqlite3
 import threading
+import zipfile
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import pytest
 from builders import as_upload, bank_of, csv_file
@@ -11,8 +13,13 @@ from mcqlab import InputError
 from mcqlab.progress import silent
 from mcqlab.project import Project, create_project, delete_project, jobs, list_projects, uploads
 from mcqlab.project.banks import current_bank
+from mcqlab.project.benchmarking import own_benchmarks
+from mcqlab.project.fitting import current_backtest
 from mcqlab.project.items import uploaded_items
 from mcqlab.project.predicting import current_predictions, run_prediction
+from mcqlab.project.reviewing import current_findings
+from mcqlab.project.transfer import open_project_file
+from mcqlab.tables import Upload
 
 UNNAMED = [
     ["stem", "A", "B", "C", "key"],
@@ -114,3 +121,17 @@ def test_a_project_opens_in_a_folder_of_any_name(tmp_path, monkeypatch):
     monkeypatch.setenv("MCQLAB_HOME", str(tmp_path / "Zoë's 100%20 #1 & more"))
     assert list_projects() == {}
     assert create_project("Here").name == "Here"
+
+
+def test_a_project_of_format_1_opens_whole():
+    """The file holds 18 of the example's items, 120 simulated people and simulated benchmark results."""
+    with zipfile.ZipFile(Path(__file__).parent / "reference" / "project-format-1.zip") as archive:
+        project = open_project_file(Upload("old.mcqlab", archive.read("project.mcqlab")))
+    findings = current_findings(project)
+    assert (findings.title, len(findings.bank), findings.cut, findings.thresholds.long_key) == ("Format 1", 18, 0.5, 3)
+    assert findings.decision_table()["decision"].tolist() == ["retire", "rekey"]
+    assert (findings.bank["M11"].key, findings.bank["M03"].options[0].rationale) == ("C", "Edited.")
+    assert (findings.analysis.summary["people"], findings.analysis.item("M11")["p_value"]) == (120, 0.625)
+    assert findings.predictions.by_id["M01"].difficulty == pytest.approx(-3.2413, abs=1e-4)
+    assert current_backtest(project).methods["r2"][0] == pytest.approx(-0.9827, abs=1e-4)
+    assert [len(benchmark.models) for benchmark in own_benchmarks(project).values()] == [5]

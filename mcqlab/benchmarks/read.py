@@ -94,7 +94,8 @@ def _table_rows(file: Upload) -> pd.DataFrame:
     label = (item if is_transposed else model) or headers[0]
     names = frame[label].astype(str).map(clean_text)
     keep = ~names.map(header_key).isin(["total", "mean", "average", header_key(label)])
-    if model is None and item is None and all(map(labels.score_of, names)):
+    is_long_without_models = is_transposed and score is not None and names[keep].duplicated().any()
+    if is_long_without_models or (model is None and item is None and all(map(labels.score_of, names))):
         raise InputError(f"{file.name} needs a column named model.")
     if model and item and score:
         found = pd.DataFrame({"model": names, "item": frame[item].astype(str).map(clean_text), "value": frame[score]})[

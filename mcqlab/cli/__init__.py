@@ -14,6 +14,7 @@ from mcqlab.errors import InputError, describe_fault
 # Each command's module in this package, and its name there.
 _COMMANDS = {
     "app": ("dashboard", "app"),
+    "example": ("example", "example"),
     "check": ("banks", "check"),
     "annotate": ("annotate", "annotate"),
     "predict": ("difficulty", "predict"),

@@ -38,8 +38,9 @@ def read_anchors(source: Source) -> pd.DataFrame:
             "c": values.get("c", 0.0),
         }
     )
-    anchors = anchors[anchors["b"].notna()].fillna({"c": 0.0})
+    anchors = anchors[anchors["b"].notna() & (anchors["item_id"].map(header_key) != "total")].fillna({"c": 0.0})
     faults = {
+        "the item has no id": anchors["item_id"] == "",
         "the slope is missing or 0": anchors["a"].isna() | (anchors["a"] == 0),
         "c is not between 0 and 1": ~anchors["c"].between(0, 1, inclusive="left"),
         "this item is listed twice": anchors["item_id"].duplicated(),

@@ -1,0 +1,24 @@
+"""The command that writes files to try the others on."""
+
+from pathlib import Path
+
+import click
+
+from mcqlab.bank import EXAMPLE_BANK, read_bank
+from mcqlab.cli import options
+from mcqlab.cli.console import say
+from mcqlab.errors import InputError
+from mcqlab.responses.example import simulate_example
+from mcqlab.tables import csv_bytes, read_folder, write_folder
+
+
+@click.command()
+@options.out_folder
+def example(out: Path) -> None:
+    """Write 40 model-written items, and 600 simulated responses to them."""
+    responses = simulate_example(read_bank(EXAMPLE_BANK))
+    files = {"bank.csv": EXAMPLE_BANK.read_bytes(), "responses.csv": csv_bytes(responses)}
+    if others := [name for name, data in read_folder(out, files).items() if data != files[name]]:
+        raise InputError(f"{out} has a {others[0]} of its own. Give --out another folder.")
+    write_folder(out, files)
+    say(f"Wrote bank.csv (model-written) and responses.csv (simulated) to {out}.")
