@@ -38,6 +38,16 @@ def training_precision(device: torch.device) -> AbstractContextManager[object]:
     return torch.autocast(device.type, dtype=torch.bfloat16) if _has_bfloat16(device) else nullcontext()
 
 
+def in_half_precision(device: torch.device, run: Callable[[], torch.Tensor]) -> torch.Tensor:
+    """For an encoder's inference. float16 is eight times finer than bfloat16, but some encoders overflow it."""
+    if _has_float16(device):
+        with torch.autocast(device.type, dtype=torch.float16):
+            result = run().float()
+        if result.isfinite().all():
+            return result
+    return run()
+
+
 def inference_dtype(device: torch.device) -> torch.dtype:
     """For a language model, whose weights are published in bfloat16."""
     return torch.bfloat16 if _has_bfloat16(device) else torch.float32
@@ -111,3 +121,8 @@ def _memory_explained(what: str) -> Iterator[None]:
 
 def _has_bfloat16(device: torch.device) -> bool:
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def _has_float16(device: torch.device) -> bool:
+    """Without tensor cores it is no faster."""
+    return device.type == "cuda" and torch.cuda.get_device_capability(device) >= (7, 0)

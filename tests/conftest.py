@@ -25,6 +25,13 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(autouse=True)
+def on_the_cpu(request, monkeypatch):
+    """The other tests' tolerances are float32's."""
+    if not request.node.get_closest_marker("gpu"):
+        monkeypatch.setenv("MCQLAB_DEVICE", "cpu")
+
+
 @pytest.fixture
 def project():
     return create_project("Test")

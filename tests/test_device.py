@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from builders import bank_of, item, simulated_bank
+from builders import bank_of, changed, item, simulated_bank, without
 from random_models import TINY_SHAPE, save_chat_model
 
 from mcqlab import InputError, Settings, attend, device, predict, train, train_levels
@@ -18,11 +18,6 @@ from mcqlab.llm import RequestError
 from mcqlab.llm.local import LocalModel
 
 BANK = bank_of(*(replace(one, level=LEVELS[n % 3]) for n, one in enumerate(simulated_bank(60))))
-
-
-@pytest.fixture(autouse=True)
-def on_the_cpu(monkeypatch):
-    monkeypatch.setenv("MCQLAB_DEVICE", "cpu")
 
 
 @pytest.fixture(scope="module")
@@ -121,3 +116,21 @@ def test_bfloat16_trains_to_nearly_the_same(tiny_encoder, chat_model, monkeypatc
     model = LocalModel(chat_model)
     assert '"letter": "D"' in model.ask("Adults", {"q1": item()})[0]
     assert model._loaded[1].dtype == torch.bfloat16
+
+
+def test_float16_moves_the_shipped_predictions_very_little(example, monkeypatch):
+    def difficulties():
+        monkeypatch.setattr("mcqlab.difficulty.prediction.frozen_encoder", FrozenEncoder)
+        return predict(changed(example.subset(range(4)), lambda one: without(one, "estimate"))).items[
+            "predicted_difficulty"
+        ]
+
+    exact = difficulties()
+    monkeypatch.setattr(device, "_has_float16", lambda _: True)
+    assert 0 < (difficulties() - exact).abs().max() < 0.002
+
+
+def test_what_overflows_float16_is_worked_out_again(monkeypatch):
+    monkeypatch.setattr(device, "_has_float16", lambda _: True)
+    large = torch.full((1, 1), 1000.0)
+    assert device.in_half_precision(torch.device("cpu"), lambda: large @ large).item() == 1e6

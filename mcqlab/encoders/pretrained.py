@@ -9,6 +9,7 @@ import torch
 import transformers
 from torch import Tensor
 
+from mcqlab.device import in_half_precision
 from mcqlab.encoders.names import EncoderName
 from mcqlab.errors import InputError
 
@@ -65,7 +66,12 @@ def hidden_states(model: Any, tokenizer: Any, token_ids: Sequence[Sequence[int]]
         # Without this, its first token sees only its own window.
         inputs["global_attention_mask"] = torch.zeros_like(inputs["input_ids"])
         inputs["global_attention_mask"][:, 0] = 1
-    return model(**inputs).last_hidden_state, inputs["attention_mask"].bool()
+
+    def run() -> Tensor:
+        states: Tensor = model(**inputs).last_hidden_state
+        return states
+
+    return run() if model.training else in_half_precision(model.device, run), inputs["attention_mask"].bool()
 
 
 def batches_by_tokens(lengths: Sequence[int], budget: int) -> list[list[int]]:
