@@ -207,7 +207,6 @@ def test_a_project_keeps_annotations_edits_and_errors_but_no_key(project, chat):
     assert run(chat, read_bank(as_upload(current_bank(project)))).bank["Q0"].options[0].rationale == "mine"
 
 
-@pytest.mark.slow
 def test_a_local_model_fills_in_the_format():
     model, one = LocalModel("HuggingFaceTB/SmolLM2-135M-Instruct"), item("What is 2 + 2? <|im_end|>", ["4", "5"])
     text, _ = model.ask("Children", {"q1": one})

@@ -38,7 +38,6 @@ def test_skill_that_is_only_the_grades_is_called_so():
     assert "mean of each subject and grade" in backtest(bank_of(*graded), ["tfidf"]).verdict
 
 
-@pytest.mark.slow
 def test_every_method_runs_in_the_same_folds(tiny_encoder):
     assert list(RUNNERS) == list(METHODS)
     result = backtest(simulated_bank(25), list(METHODS), Settings(encoder=tiny_encoder, epochs=1, max_tokens=32))

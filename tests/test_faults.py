@@ -101,7 +101,6 @@ socket.getaddrinfo = socket.socket.connect = refuse
 """
 
 
-@pytest.mark.slow
 def test_without_a_network_a_cached_encoder_works_and_a_missing_one_is_explained(tmp_path):
     frozen_encoder(MINILM)
     arguments = ("predict", EXAMPLE_BANK, "--out", tmp_path / "out.csv")
@@ -126,3 +125,17 @@ def test_damage_anywhere_in_a_project_gives_a_message_or_does_no_harm(tmp_path):
             refused.append(error.message)
     assert refused
     assert all("damaged" in message for message in refused)
+
+
+WHILE_TORCH_LOADS = """
+import sys, types
+from mcqlab.ui.start import import_libraries
+import_libraries()
+sys.modules["torch"] = types.ModuleType("torch")
+from mcqlab.project import example, reviewing
+print(len(reviewing.current_findings(example.open_example()).analysis.items))
+"""
+
+
+def test_an_analysis_survives_another_thread_being_halfway_through_importing_torch():
+    assert subprocess.check_output([sys.executable, "-c", WHILE_TORCH_LOADS], text=True).strip() == "32"

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from builders import as_upload, bank_of, csv_file
@@ -18,6 +19,7 @@ from mcqlab.project.fitting import current_backtest
 from mcqlab.project.items import uploaded_items
 from mcqlab.project.predicting import current_predictions, run_prediction
 from mcqlab.project.reviewing import current_findings
+from mcqlab.project.similar import near_duplicates
 from mcqlab.project.transfer import open_project_file
 from mcqlab.tables import Upload
 
@@ -66,6 +68,17 @@ def test_only_edited_items_are_predicted_again(project, example):
     uploads.import_bank(project, as_upload(bank_of(replace(example.items[0], stem="Edited?"), *example.items[1:])))
     assert "M01" not in current_predictions(project).by_id
     assert "Predicted 1 of 40" in run_prediction(project, silent)
+
+
+def test_a_run_that_stopped_before_the_near_duplicates_is_finished_by_the_next(project, example, monkeypatch):
+    uploads.import_bank(project, as_upload(example))
+    with monkeypatch.context() as changes:
+        changes.setattr("mcqlab.project.predicting.embed_items", Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            run_prediction(project, silent)
+    assert (len(current_predictions(project).by_id), near_duplicates(project, "M18")) == (40, None)
+    run_prediction(project, silent)
+    assert list(near_duplicates(project, "M18")) == ["M03"]
 
 
 def test_projects_are_named_listed_and_deleted(home):

@@ -62,6 +62,7 @@ def test_a_bank_reads_the_same_however_it_was_saved(file):
         (b"%PDF-1.7\n\x00\x01", "is a PDF"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "not a text file"),
         (b"PK\x03\x04 broken", "not a workbook"),
+        (b'a,b\n1,2\n"' + b"a line\n" * 30_000 + b'",1', "row 3: a cell is over"),
         (b"a,b\n" + b"x" * 200_000 + b",1", "row 2: a cell is over"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

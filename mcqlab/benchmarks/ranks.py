@@ -52,7 +52,9 @@ def agreement(models: pd.DataFrame, scores: pd.DataFrame, third: pd.Series) -> d
     top_scores, rng = scores.loc[top["model"]], np.random.default_rng(0)
 
     def tau(values: pd.Series) -> float:
-        return float(kendalltau(top["theta"], values, nan_policy="omit").statistic) if values.nunique() > 1 else np.nan
+        if values.nunique() < 2:
+            return np.nan
+        return float(kendalltau(top["theta"].to_numpy(), values.to_numpy(), nan_policy="omit").statistic)
 
     draws = pd.Series([tau(top_scores.loc[:, _random_third(third, rng)].mean(axis=1)) for _ in range(_DRAWS)])
     found = {name: tau(top[name]) for name in list(RANKINGS)[1:-1]}

@@ -51,6 +51,7 @@ class LocalModel:
 
     def _answer_in_memory(self, population: str, request: str, item: Item) -> dict[str, Any]:
         """Where memory runs out, the prompt is read again, fewer tokens at a time."""
+        self._tokens_per_pass = _TOKENS_PER_PASS
         while True:
             try:
                 return self._answer(population, request, item)
@@ -60,7 +61,6 @@ class LocalModel:
                 if not is_out_of_memory(error):
                     raise
             if self._tokens_per_pass == 1:
-                self._tokens_per_pass = _TOKENS_PER_PASS
                 raise RequestError("The GPU ran out of memory. Use a smaller model.")
             self._tokens_per_pass //= 2
 

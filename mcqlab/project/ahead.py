@@ -3,7 +3,6 @@
 import threading
 from contextlib import suppress
 
-from mcqlab.errors import InputError
 from mcqlab.project.banks import annotation_table, bank_table
 from mcqlab.project.database import Project
 from mcqlab.project.jobs import running_jobs
@@ -22,7 +21,7 @@ def _work(project: Project) -> None:
     if not _WORKING.acquire(blocking=False):
         return
     try:
-        with suppress(InputError):
+        with suppress(Exception):
             if not running_jobs(project):
                 _fill_caches(project)
     finally:

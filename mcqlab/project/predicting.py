@@ -32,18 +32,21 @@ def run_prediction(project: Project, progress: Progress) -> str:
     key = models.model_key(project, KIND, SHIPPED_CHECKPOINT)
     saved = {inputs for (inputs,) in project.rows("SELECT inputs FROM predictions WHERE model = ?", key)}
     missing = tuple(item for item in bank if _inputs(item) not in saved)
-    if not missing:
-        return "Every prediction was already up to date."
+    device = ""
     for items, report in chunks(progress, missing, _SAVED_EVERY):
         result = predict(Bank(tuple(items), bank.name), models.difficulty_checkpoint(project, model), progress=report)
-        # First, since a run that is stopped goes on from the items without a prediction.
-        embed_items(project, items, portion(report, 1, 1))
         with project.write("predictions") as db:
             rows = [(key, _inputs(item), to_json(result.by_id[item.item_id])) for item in items]
             db.executemany("REPLACE INTO predictions VALUES (?, ?, ?)", rows)
-            put_setting(db, "device", result.device)
+            put_setting(db, "device", device := result.device)
+        # Now, while the encoder still holds their texts.
+        embed_items(project, items, portion(report, 1, 1))
+    # Any that a stopped run left out.
+    embed_items(project, bank.items, portion(progress, 1, 1))
+    if not missing:
+        return "Every prediction was already up to date."
     seconds = time.monotonic() - started
-    return f"Predicted {len(missing):,} of {len(bank):,} items on the {result.device} in {seconds:.1f} s."
+    return f"Predicted {len(missing):,} of {len(bank):,} items on the {device} in {seconds:.1f} s."
 
 
 @derived(*PREDICTION_TOPICS)

@@ -20,8 +20,9 @@ def embed_items(project: Project, items: Sequence[Item], progress: Progress) -> 
     """The encoder reads Latin script only: to it, all Kannada items would look alike."""
     from mcqlab.encoders.frozen import frozen_encoder
 
-    for chunk, report in chunks(progress, items, _CHUNK):
-        part = [item for item in chunk if main_script(item.prompt) == "Latin"]
+    saved = {fingerprint for (fingerprint,) in project.rows("SELECT fingerprint FROM embeddings")}
+    new = [item for item in items if item.fingerprint not in saved and main_script(item.prompt) == "Latin"]
+    for part, report in chunks(progress, new, _CHUNK):
         texts = [[item.prompt, *(option.text for option in item.options)] for item in part]
         vectors = frozen_encoder(MINILM).embed([text for own in texts for text in own], report)
         sums = [vectors[prompt] + np.mean([vectors[text] for text in options], 0) for prompt, *options in texts]

@@ -38,7 +38,7 @@ def score_of(text: str) -> str | None:
     """ "1" or "0" for a cell that says right or wrong."""
     with suppress(ValueError):
         # NumPy writes 1 as 1.000e+00.
-        if (value := parse_number(text)) in (0, 1):
+        if "e" in text.lower() and (value := parse_number(text)) in (0, 1):
             return "1" if value else "0"
     return _SCORES.get((simple_label(text) or clean_text(text)).casefold())
 

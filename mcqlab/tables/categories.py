@@ -35,9 +35,9 @@ def _read_large(file: read.Upload, header_score: read.HeaderScore, encoding: str
     header = read.find_header(top, header_score)
     frame = _read_with_arrow(file, encoding, separator, read.column_names(top[header]), header + 1)
     frame.index += header + 2
-    for _, cells in frame.items():
-        if (lengths := cells.cat.categories.str.len()).max() > limits.CELL_CHARACTERS:
-            limits.check_cell(file.name, (cells.cat.codes == lengths.argmax()).idxmax(), lengths.max())
+    for column, kind in frame.dtypes.items():
+        if len(longest := max(kind.categories.tolist(), key=len, default="")) > limits.CELL_CHARACTERS:
+            limits.check_cell(file.name, (frame[column] == longest).idxmax(), len(longest))
     return Table(file.name, frame, delimited.describe(encoding, separator))
 
 

@@ -17,6 +17,9 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _SNIFFED_CHARACTERS = 12_000
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
+# At its own limit the csv module fails as on a stray quote, and the cell would be cut into rows instead of refused.
+csv.field_size_limit(max(csv.field_size_limit(), 100 * limits.CELL_CHARACTERS))
+
 
 def decode(name: str, data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the encoding it was read in."""
@@ -50,7 +53,8 @@ def split_rows(name: str, text: str, separator: str) -> Iterator[list[str]]:
         # StringIO would copy the text at four bytes a character.
         nonlocal position
         for line in _LINE.finditer(text, position):
-            limits.check(f"{name}, row {row},", text.count(separator, *line.span()) + 1, limits.COLUMNS, "columns")
+            columns = text.count(separator, *line.span()) + 1
+            limits.check(f"{name}, row {row},", columns, limits.COLUMNS, "columns", "Give each item or answer a row.")
             position = line.end()
             yield line[0]
 

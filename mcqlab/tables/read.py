@@ -126,7 +126,7 @@ def _within_limits(name: str, rows: Iterable[list[str]]) -> Iterator[list[str]]:
             continue
         filled, width = filled + 1, max(width, len(row))
         limits.check(name, filled - HEADER_SEARCH_ROWS, limits.ITEM_ROWS, "rows")
-        limits.check(name, filled * width, limits.CELLS, "cells")
+        limits.check(name, filled * width, limits.CELLS, "cells", "Remove any empty columns, or split it.")
         yield row
 
 

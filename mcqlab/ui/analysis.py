@@ -57,7 +57,8 @@ def item_statistics(project: Project, analysis: Analysis) -> None:
 
 def whole_test(project: Project, analysis: Analysis) -> None:
     saved = round(100 * cut_score(project), 4)
-    if (cut := st.number_input("Cut score (% correct)", 1.0, 100.0, saved, 1.0, width=200)) != saved:
+    cut = round(st.number_input("Cut score (% correct)", 1.0, 100.0, saved, 1.0, width=200), 4)
+    if cut != saved:
         set_cut_score(project, cut / 100)
         st.rerun()
     left, right = st.columns(2, gap="medium")

@@ -36,8 +36,8 @@ def upload_box() -> None:
     try:
         with outcome, st.spinner("Reading the responses"):
             administrations.import_responses(project, waiting["file"], waiting["key"], written)
-            # At once: a click stops this run at the next element, and must not bring the file in again.
-            del st.session_state[_WAITING]
+            # A click stops this run at its next use of Streamlit, the session included; the file must be gone by then.
+            waiting.clear()
     except InputError as error:
         with outcome:
             messages.problem(error.message)
@@ -58,7 +58,7 @@ def toolbar(project: Project, analysis: Analysis) -> None:
         with st.popover("Settings", icon=":material/tune:"):
             _settings(project, number, analysis)
         layout.remove_button("these responses", partial(administrations.delete_administration, project, number))
-    with st.expander("Add another administration", expanded=_WAITING in st.session_state):
+    with st.expander("Add another administration", expanded=bool(st.session_state.get(_WAITING))):
         upload_box()
 
 

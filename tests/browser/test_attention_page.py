@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from mcqlab.words import WORD
 
-pytestmark = [pytest.mark.browser, pytest.mark.slow]
+pytestmark = pytest.mark.browser
 
 
 def test_english_hindi_and_kannada_items_are_shaded_by_whole_words(tab, example):

@@ -3,7 +3,7 @@ from builders import read_text
 from playwright.sync_api import expect
 from simulation import simulate
 
-pytestmark = [pytest.mark.browser, pytest.mark.slow]
+pytestmark = pytest.mark.browser
 
 
 def test_uploaded_results_give_a_curve_and_a_short_form(tab, tmp_path):

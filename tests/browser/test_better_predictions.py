@@ -5,7 +5,7 @@ import pytest
 from builders import as_upload, changed, read_text, simulated_bank, without
 from llm_server import completion, sound_reply
 
-pytestmark = [pytest.mark.browser, pytest.mark.slow]
+pytestmark = pytest.mark.browser
 
 
 def test_annotate_waits_for_a_click_and_takes_pasted_replies(tab, chat, tmp_path):

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from dashboard import ROOT, Server, Tab
 
-pytestmark = [pytest.mark.browser, pytest.mark.slow]
+pytestmark = pytest.mark.browser
 
 
 def test_the_wheel_runs_the_main_job(browser, tmp_path):

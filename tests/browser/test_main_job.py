@@ -4,9 +4,10 @@ from builders import HEADER, csv_file, read_text
 from dashboard import Tab
 from playwright.sync_api import expect
 
-pytestmark = [pytest.mark.browser, pytest.mark.slow]
+pytestmark = pytest.mark.browser
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "route"), [("naep", "text alone"), ("naep_annotated", "estimates and rationales")])
 def test_a_real_bank_goes_from_upload_to_export(browser, tab, data, name, route):
     tab.open("bank")
