@@ -18,3 +18,8 @@ def main_script(text: str) -> str:
         return "Latin"
     scripts = Counter(unicodedata.name(char, "Other").split()[0] for char in text if char.isalpha())
     return scripts.most_common(1)[0][0].capitalize() if scripts else "Latin"
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 item', '2,000 items'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -10,6 +10,6 @@ with st.spinner("Checking the items"):
 if len(bank) and findings.predictions is None:
     st.caption("Run inference on the Difficulty page to add flags from predictions.")
 
-shown = review.flag_list(findings)
-review.exports(project, shown)
+shown = review.flag_list(project, findings)
+review.exports(shown)
 case_file.case_file(project, findings, shown)

@@ -38,6 +38,12 @@ def test_skill_that_is_only_the_grades_is_called_so():
     assert "mean of each subject and grade" in backtest(bank_of(*graded), ["tfidf"]).verdict
 
 
+def test_the_verdict_is_on_a_model_and_names_it():
+    result = backtest(simulated_bank(40), ["mean", "estimate"])
+    assert result.verdict.startswith("The key's estimated share, rescaled. On items it had not met")
+    assert result.methods["r2_sd"][1] < 0.2
+
+
 def test_every_method_runs_in_the_same_folds(tiny_encoder):
     assert list(RUNNERS) == list(METHODS)
     result = backtest(simulated_bank(25), list(METHODS), Settings(encoder=tiny_encoder, epochs=1, max_tokens=32))

@@ -126,3 +126,10 @@ def test_a_short_form_places_a_new_model(cli):
     assert pd.read_csv("placed/placed.csv")["expected_accuracy"][0] == pytest.approx(scores.iloc[40].mean(), abs=0.08)
     items = load_benchmark(Path("out")).items
     assert short_form.informative_form(items, 20, 1, 2)["b"].mean() > 0.8
+
+
+def test_one_path_or_a_data_frame_is_a_source(tmp_path):
+    table = EXPECTED.rename_axis("model").reset_index()
+    table.to_csv(path := tmp_path / "results.csv", index=False)
+    for source in (str(path), table):
+        pd.testing.assert_frame_equal(read_results(source).scores, EXPECTED)

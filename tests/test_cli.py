@@ -80,6 +80,16 @@ def test_a_fault_gives_words_and_no_traceback(cli, monkeypatch, error, words):
 
 
 def test_the_example_never_replaces_a_users_bank(cli):
-    Path("bank.csv").write_text("mine")
+    Path("bank.csv").write_bytes(b"mine")
     assert "of its own" in cli("example", "--out", ".", status=2)
-    assert Path("bank.csv").read_text() == "mine"
+    assert Path("bank.csv").read_bytes() == b"mine"
+
+
+def test_a_second_analysis_leaves_no_stale_dif_and_a_bank_is_no_responses(cli):
+    cli("example", "--out", ".")
+    arguments = ("analyze", "responses.csv", "--bank", "bank.csv", "--out", "results")
+    cli(*arguments, "--group", "group")
+    assert "The scale is that of 32 anchors" in cli(*arguments[:-1], "again", "--anchors", "results/items.csv")
+    cli(*arguments)
+    assert "dif_delta" not in read_text("results/dif.csv")
+    assert "looks like an item bank" in cli("analyze", "bank.csv", "--out", "results", status=2)

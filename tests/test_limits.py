@@ -92,7 +92,8 @@ CASES = {
 @pytest.mark.parametrize(("command", "write", "cause"), CASES.values(), ids=CASES)
 def test_a_file_past_a_limit_is_refused(tmp_path, command, write, cause):
     write(path := tmp_path / "large.xlsx")
-    arguments = [sys.executable, "-c", CAPPED, command, path, "--out", tmp_path / "out.csv"]
+    out = tmp_path / ("out.csv" if command == "check" else "out")
+    arguments = [sys.executable, "-c", CAPPED, command, path, "--out", out]
     refused = subprocess.run(arguments, capture_output=True, text=True)
     path.unlink()
     assert (refused.returncode, cause in refused.stderr) == (2, True), refused.stderr[-500:]

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import mcqlab
+from mcqlab.bank import EXAMPLE_BANK
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -28,3 +31,8 @@ def test_links_and_named_source_files_exist(page):
     assert [link for link in re.findall(r"\]\(([^)#]+)", text) if not (page.parent / link).exists()] == []
     named = re.findall(r"\b\w+/[\w/]+\.py\b", text)
     assert [name for name in named if not ((ROOT / name).exists() or (ROOT / "mcqlab" / name).exists())] == []
+
+
+def test_a_path_stands_wherever_a_bank_does(example):
+    assert mcqlab.predict(str(EXAMPLE_BANK)).items.equals(mcqlab.predict(example).items)
+    assert mcqlab.flag(EXAMPLE_BANK).equals(mcqlab.flag(example))

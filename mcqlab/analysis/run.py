@@ -1,5 +1,6 @@
 """Analyse responses."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
@@ -13,7 +14,9 @@ from mcqlab.progress import Progress, portion, silent
 from mcqlab.responses import Blanks, Responses
 from mcqlab.responses.columns import match_ids
 from mcqlab.tables import Source, header_key, listing
+from mcqlab.words import counted
 
+_FEW_PEOPLE = 30
 _IRT_COLUMNS = ["a", "b", "c", "se_a", "se_b", "se_c"]
 _DIF_COLUMNS = ["dif_delta", "dif_class", "dif_favours", "dif_q", "logistic_p", "nonuniform_p", "logistic_r2"]
 
@@ -49,10 +52,6 @@ def analyze(
     calibration, notes = _calibrate(responses, model, priors, fixed, portion(progress, 0.3, 0.8))
     progress(0.8, "Item fit")
     fit = item_fit(responses.scores, calibration) if calibration else None
-    if len(items) > MOST_ITEMS_FOR_Q3:
-        notes.append(f"Q3 is not worked out for over {MOST_ITEMS_FOR_Q3:,} items.")
-    if not totals.scores.is_complete:
-        notes.append("People saw different items, so classical statistics use each person's proportion correct.")
     return Analysis(
         responses=responses,
         items=_item_table(items, options, calibration, fit, dif),
@@ -63,8 +62,22 @@ def analyze(
         fit=fit,
         dif=dif,
         suggested_model=suggested,
-        notes=(*responses.notes, *notes),
+        notes=(*responses.notes, *notes, *_notes(responses, calibration)),
     )
+
+
+def _notes(responses: Responses, calibration: irt.Calibration | None) -> Iterator[str]:
+    if (people := responses.scores.people) < _FEW_PEOPLE:
+        yield f"With {counted(people, 'test taker')}, every figure here is very rough. Go by the intervals."
+    if calibration and (anchors := calibration.items["is_anchor"].sum()):
+        yield (
+            f"The scale is that of {counted(anchors, 'anchor')}. On it, these test takers have a mean of "
+            f"{calibration.mean:.2f} and a standard deviation of {calibration.sd:.2f}."
+        )
+    if len(responses.items) > MOST_ITEMS_FOR_Q3:
+        yield f"Q3 is not worked out for over {MOST_ITEMS_FOR_Q3:,} items."
+    if not responses.scores.is_complete:
+        yield "People saw different items, so classical statistics use each person's proportion correct."
 
 
 def _dif(responses: Responses, totals: classical.Totals, group: str, reference: str | None) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from mcqlab.bank.examples import EXAMPLE_BANK, template
 from mcqlab.bank.identity import match_items, related_groups
 from mcqlab.bank.items import LETTERS, Bank, Item, Option, digest, squash
 from mcqlab.bank.keys import KEY_FORMATS, AmbiguousKeysError, KeyFormat, read_as
-from mcqlab.bank.read import AmbiguousDifficultyError, Receipt, parse_bank, read_bank, read_bank_table
+from mcqlab.bank.read import AmbiguousDifficultyError, Receipt, as_bank, parse_bank, read_bank, read_bank_table
 
 __all__ = [
     "COLUMNS",
@@ -19,6 +19,7 @@ __all__ = [
     "KeyFormat",
     "Option",
     "Receipt",
+    "as_bank",
     "digest",
     "match_items",
     "parse_bank",

@@ -60,6 +60,10 @@ def read_bank(
     return receipt.bank
 
 
+def as_bank(bank: Bank | Source) -> Bank:
+    return bank if isinstance(bank, Bank) else read_bank(bank)
+
+
 def read_bank_table(source: Source, *, encoding: str | None = None, sheet: str | None = None) -> Table:
     table = read_table(source, header_score, encoding=encoding, sheet=sheet)
     limits.check(table.name, len(table.frame), limits.ITEM_ROWS, "rows")

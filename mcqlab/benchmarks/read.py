@@ -11,7 +11,7 @@ import pandas as pd
 from mcqlab.benchmarks.logs import log_rows
 from mcqlab.errors import InputError
 from mcqlab.responses import columns, labels
-from mcqlab.tables import Upload, clean_text, header_key, limits, listing, load, read_categories
+from mcqlab.tables import Source, Upload, clean_text, csv_bytes, header_key, limits, listing, load, read_categories
 
 _LOG_SUFFIXES = (".json", ".jsonl", ".jsonlines", ".ndjson")
 _MODEL = re.compile(r"(?:model|system|subject|llm)(?:name|id)?|column1|name")
@@ -36,10 +36,11 @@ class Results:
 
 
 def read_results(
-    sources: Sequence[str | Path | Upload], metric: str | None = None, answer_filter: str | None = None
+    sources: Source | Sequence[Source], metric: str | None = None, answer_filter: str | None = None
 ) -> Results:
     """Read wide or long tables, py-irt's JSON Lines, and lm-evaluation-harness and Inspect logs, or folders of them."""
-    files = [load(source) for given in sources for source in _expand(given)]
+    every = [sources] if isinstance(sources, str | Path | Upload | pd.DataFrame) else sources
+    files = [load(source) for given in every for source in _expand(given)]
     logs = [file for file in files if file.name.lower().endswith(_LOG_SUFFIXES)]
     parts = [_table_rows(file) for file in files if file not in logs]
     if rows := log_rows(logs):
@@ -64,8 +65,10 @@ def read_results(
     return Results(name, pd.DataFrame(scores, list(models), list(items)))
 
 
-def _expand(source: str | Path | Upload) -> list[str | Path | Upload]:
+def _expand(source: Source) -> list[str | Path | Upload]:
     """A harness samples file brings the results file beside it, which names its model."""
+    if isinstance(source, pd.DataFrame):
+        return [Upload("The data frame", csv_bytes(source))]
     if isinstance(source, Upload):
         return [source]
     path = Path(source)

@@ -33,9 +33,12 @@ def stratified_form(items: pd.DataFrame, size: int, seed: int = 0) -> pd.DataFra
 
 def place_models(benchmark: Benchmark, scores: pd.DataFrame) -> pd.DataFrame:
     """Each new model's θ on the benchmark's scale and its expected accuracy on all of it, from any of its items."""
-    example, ids = benchmark.items["item_id"][0], set(benchmark.items["item_id"])
-    if unknown := [item_id for item_id in scores if item_id not in ids]:
-        raise InputError(f"{benchmark.summary.name} has no item {listing(unknown, 3)}. It has {example}.")
+    ids = benchmark.items["item_id"]
+    if len(unknown := scores.columns.difference(ids, sort=False)):
+        raise InputError(
+            f"{len(unknown):,} of these {scores.shape[1]:,} items are not in {benchmark.summary.name}: "
+            f"{listing(unknown, 3)}. Its ids look like {ids[0]}. Remove those, or choose the benchmark that has them."
+        )
     return place(benchmark.items, benchmark.models["theta"], scores)
 
 

@@ -55,6 +55,8 @@ def option_shares(shares: pd.DataFrame) -> alt.LayerChart:
             "source:N", scale=alt.Scale(domain=sources, range=colours), legend=alt.Legend(title=None, orient="top")
         )
     )
-    labels = base.mark_text(dy=-7, fontSize=11, color=theme.GREY).encode(text=alt.Text("share:Q", format=".0%"))
+    # Without the % sign, so that neighbours' labels stay apart in a narrow chart.
+    labels = base.transform_calculate(points="round(100 * datum.share)").mark_text(dy=-7, fontSize=11, color=theme.GREY)
+    labels = labels.encode(text="points:Q")
     chart: alt.LayerChart = bars + labels
     return chart

@@ -61,9 +61,9 @@ def rank_changes(benchmark: Benchmark) -> alt.LayerChart:
             sort=list(RANKINGS.values()),
             title=None,
             axis=alt.Axis(labelAngle=0, orient="top"),
-            scale=alt.Scale(padding=1.4),
+            scale=alt.Scale(padding=0.3),
         ),
-        y=alt.Y("rank:O", title=f"Rank among the top {len(top)}"),
+        y=alt.Y("rank:O", title=f"Rank among the top {len(top)}", axis=alt.Axis(orient="right")),
     )
     lines = base.mark_line(point=True).encode(
         color=alt.Color("model:N", legend=None, sort=list(top.index), scale=alt.Scale(range=list(theme.CATEGORIES))),
@@ -71,7 +71,7 @@ def rank_changes(benchmark: Benchmark) -> alt.LayerChart:
         tooltip=["model:N", "by:N", "rank:Q"],
     )
     names = base.transform_filter(alt.datum.by == RANKINGS["theta"]).mark_text(
-        align="right", dx=-8, limit=150, color=theme.GREY
+        align="right", dx=-8, limit=220, color=theme.GREY
     )
     chart: alt.LayerChart = lines.add_params(hover) + names.encode(text="model:N")
     return chart

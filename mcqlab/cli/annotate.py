@@ -18,6 +18,7 @@ from mcqlab.llm.endpoint import ReplyFormat, TokenParameter
 from mcqlab.llm.journal import Journal
 from mcqlab.llm.run import BATCH_SIZE
 from mcqlab.tables import load, write_folder, write_table
+from mcqlab.words import counted
 
 _ERRORS_SHOWN = 10
 
@@ -67,7 +68,7 @@ def annotate(
     plan = llm.plan_requests(bank, population, model, journal.annotations, batch_size, overwrite)
     if prompts:
         write_folder(prompts, by_hand.prompt_files(plan))
-        say(f"Wrote {len(plan.batches):,} prompts to {prompts}. Save the replies, and run again with --replies.")
+        say(f"Wrote {counted(len(plan.batches), 'prompt')} to {prompts}. Save the replies, then run with --replies.")
         return
     if plan.batches and not replies:
         backend, destination = _backend(model, base_url, local, request)

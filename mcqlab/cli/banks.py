@@ -10,6 +10,7 @@ from mcqlab.bank import KEY_FORMATS, Bank, KeyFormat, parse_bank, read_bank_tabl
 from mcqlab.cli import options
 from mcqlab.cli.console import say
 from mcqlab.tables import describe_problems, header_key, write_table
+from mcqlab.words import counted
 
 _READING = ("columns", "key_format", "encoding", "sheet", "skip_bad_rows")
 
@@ -52,7 +53,7 @@ def read_and_report(
     receipt = parse_bank(read_bank_table(path, encoding=encoding, sheet=sheet), columns, key_format)
     if not skip_bad_rows:
         receipt.require_clean()
-    say(f"Read {len(receipt.bank):,} items from {path.name} ({receipt.read_as}).", *receipt.notes)
+    say(f"Read {counted(len(receipt.bank), 'item')} from {path.name} ({receipt.read_as}).", *receipt.notes)
     if renamed := [f"{old} as {new}" for old, new in receipt.columns.items() if header_key(old) != header_key(new)]:
         say(f"Columns: {', '.join(renamed)}.")
     if receipt.problems:

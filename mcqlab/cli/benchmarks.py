@@ -3,12 +3,16 @@
 from pathlib import Path
 
 import click
+import pandas as pd
 
 from mcqlab.benchmarks import ENGINES, Engine, calibrate_benchmark, read_results, short_form
 from mcqlab.benchmarks.files import benchmark_files, load_benchmark
 from mcqlab.cli import options
 from mcqlab.cli.console import progress_bar, say
-from mcqlab.tables import csv_bytes, write_folder
+from mcqlab.tables import csv_bytes, listing, write_folder
+from mcqlab.words import counted
+
+_SHORT_FORM = "short_form.csv"
 
 
 @click.command()
@@ -36,20 +40,30 @@ def benchmark(
 ) -> None:
     """Test information, a leaderboard, rank stability and flagged items, from tables or logs of results."""
     read = read_results(results, metric, answer_filter)
-    say(f"Read {len(read.scores):,} models and {read.scores.shape[1]:,} items.")
+    say(f"Read {counted(len(read.scores), 'model')} and {read.scores.shape[1]:,} items.")
     if place_on:
-        files = {"placed.csv": csv_bytes(short_form.place_models(load_benchmark(place_on), read.scores).round(4))}
+        placed = short_form.place_models(load_benchmark(place_on), read.scores).round(4)
+        say(placed.to_string(index=False, max_rows=20))
+        files = {"placed.csv": csv_bytes(placed)}
     else:
         with progress_bar() as progress:
             fitted = calibrate_benchmark(read, engine, seed=seed, progress=progress)
         say(fitted.summary.verdict, *fitted.summary.notes)
         files = benchmark_files(fitted)
         if size:
-            form = (
-                short_form.informative_form(fitted.items, size, *abilities)
-                if abilities
-                else short_form.stratified_form(fitted.items, size, seed)
-            )
-            files["short_form.csv"] = csv_bytes(form.round(5))
+            files[_SHORT_FORM] = _short_form(fitted.items, size, abilities, seed)
+        elif (out / _SHORT_FORM).exists():
+            say(f"{_SHORT_FORM} is left as it was, and belongs to an earlier calibration.")
     options.refuse_overwriting(results, [out / name for name in files])
     write_folder(out, files)
+    say(f"Wrote {listing(files, 6)} to {out}.")
+
+
+def _short_form(items: pd.DataFrame, size: int, abilities: tuple[float, float] | None, seed: int) -> bytes:
+    form = (
+        short_form.informative_form(items, size, *abilities)
+        if abilities
+        else short_form.stratified_form(items, size, seed)
+    )
+    say(f"The short form has {len(form):,} of the {len(items):,} items.")
+    return csv_bytes(form.round(5))

@@ -50,7 +50,11 @@ def train_indra(bank: Bank, out: Path, method: str, changes: Mapping[str, Any]) 
         settings = TypeAdapter(IndraSettings).validate_python(asdict(PRESETS[method]) | dict(changes))
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"{' '.join(map(str, first['loc']))} {first['msg']}".strip()) from error
+        raise InputError(
+            f"The setting {first['loc'][0]} cannot be '{first['input']}'."
+            if first["loc"]
+            else str(first["ctx"]["error"])
+        ) from error
     with progress_bar() as progress:
         model = train_levels(bank, settings, progress=progress)
     model.save(out)

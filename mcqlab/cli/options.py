@@ -35,7 +35,13 @@ def out_file(*suffixes: str) -> Callable[[Command], Command]:
     return click.option("--out", required=True, type=FILE, callback=check, help=f"A {' or '.join(suffixes)} file.")
 
 
-out_folder = click.option("--out", required=True, type=FOLDER, help="The folder to write.")
+def _check_folder(context: click.Context, parameter: click.Parameter, path: Path) -> Path:
+    if path.suffix.lower() in (".csv", ".xlsx"):
+        raise click.BadParameter("this command writes a folder, not one file")
+    return path
+
+
+out_folder = click.option("--out", required=True, type=FOLDER, callback=_check_folder, help="The folder to write.")
 checkpoint = click.option("--checkpoint", type=FOLDER, help="A folder from `train`, instead of the shipped model.")
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
+import pandas as pd
 
 from mcqlab import irt
 from mcqlab.analysis import Analysis, analyze
@@ -15,7 +16,8 @@ from mcqlab.report import Findings, analysis_files
 from mcqlab.responses import BLANK_READINGS, read_responses
 from mcqlab.responses.labels import AnswerFormat
 from mcqlab.review import Thresholds, flag
-from mcqlab.tables import write_folder
+from mcqlab.tables import csv_bytes, write_folder
+from mcqlab.words import counted
 
 analysis_options = options.together(
     click.option(
@@ -68,6 +70,9 @@ def analyze_command(
     analysis = read_and_analyze(responses, key, items, **settings)
     flags = flag(analysis=analysis, thresholds=thresholds)
     files = analysis_files(Findings(responses.name, items or Bank(()), flags, thresholds, analysis=analysis), analysis)
+    if (out / "dif.csv").exists():
+        files.setdefault("dif.csv", csv_bytes(pd.DataFrame({"note": ["This analysis compared no groups."]})))
     options.refuse_overwriting([responses, key, bank, settings["anchors"]], [out / name for name in files])
     write_folder(out, files)
-    say(f"{analysis.scale or 'No IRT model'}; {len(flags):,} flags on {flags['item_id'].nunique():,} items.")
+    flagged = counted(flags["item_id"].nunique(), "item")
+    say(f"{analysis.scale or 'No IRT model'}; {counted(len(flags), 'flag')} on {flagged}.")

@@ -17,6 +17,7 @@ from mcqlab.pretest import estimate_difficulties
 from mcqlab.report import Findings, flag_sheets
 from mcqlab.review import Thresholds, flag
 from mcqlab.tables import write_file, write_table
+from mcqlab.words import counted
 
 
 @click.command()
@@ -57,7 +58,7 @@ def flags(
         write_file(out, report_html(findings))
     else:
         write_table(out, flag_sheets(findings))
-    say(f"{len(found):,} flags on {found['item_id'].nunique():,} of {len(bank):,} items.")
+    say(f"{counted(len(found), 'flag')} on {found['item_id'].nunique():,} of {len(bank):,} items.")
 
 
 def _predict_if_useful(bank: Bank, checkpoint: Path | None) -> Predictions | None:

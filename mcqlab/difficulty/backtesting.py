@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mcqlab import syntax
-from mcqlab.bank import Bank, related_groups
+from mcqlab.bank import Bank, as_bank, related_groups
 from mcqlab.difficulty import metrics
 from mcqlab.difficulty.comparison import METHODS, QUICK_METHODS, Backtest
 from mcqlab.difficulty.folds import FOLDS, assign_folds
@@ -18,13 +18,15 @@ from mcqlab.difficulty.targets import Target, choose_target, observed_difficulti
 from mcqlab.difficulty.training import require_labelled
 from mcqlab.errors import InputError
 from mcqlab.progress import Progress, portion, silent, steps
+from mcqlab.tables import Source
 
 _FIGURES = ["mse", "r2", "match", "spearman", "kl", "coverage"]
+_GUESSES = ("mean", "metadata")
 _NEEDS = {"estimate": "estimates", "paper-estimates": "estimates", "ftwr": "rationales"}
 
 
 def backtest(
-    bank: Bank,
+    bank: Bank | Source,
     methods: Sequence[str] | None = None,
     settings: Settings | None = None,
     *,
@@ -35,6 +37,7 @@ def backtest(
 
     Every choice, and every interval, is made from the training folds alone.
     """
+    bank = as_bank(bank)
     settings = settings or Settings()
     target = settings.target or choose_target(bank)
     known = require_labelled(bank, target, FEWEST_TO_BACKTEST)
@@ -42,7 +45,7 @@ def backtest(
         dict.fromkeys(methods or [name for name in QUICK_METHODS if _usable(known, name).sum() >= FEWEST_TO_BACKTEST])
     )
     _check_methods(known, shown)
-    runs = list(product(dict.fromkeys([*shown, "mean", "metadata"]), range(repeats)))
+    runs = list(product(dict.fromkeys([*shown, *_GUESSES]), range(repeats)))
     held_out = pd.concat(
         (
             _cross_validate(known, method, target, replace(settings, seed=settings.seed + repeat), report)
@@ -51,7 +54,9 @@ def backtest(
         ignore_index=True,
     )
     summary = pd.DataFrame(_summarise(method, held_out[held_out["method"] == method]) for method in shown)
-    verdict = _verdict(shown[0], held_out, float(summary["r2"].iloc[0]))
+    judged = min(shown, key=lambda method: (method != "students", method in _GUESSES))
+    verdict = _verdict(judged, held_out, float(summary["r2"].iloc[shown.index(judged)]))
+    verdict = verdict if judged == "students" else f"{METHODS[judged]}. {verdict}"
     return Backtest(summary, held_out[held_out["method"].isin(shown)], target, verdict, _notes(known, summary))
 
 
@@ -114,6 +119,9 @@ def _summarise(method: str, rows: pd.DataFrame) -> dict[str, object]:
     """Figures pool a repeat's five folds, and are averaged over the repeats."""
     pooled = pd.DataFrame(_figures(part) for _, part in rows.groupby("seed")).mean()
     spread = pd.DataFrame(_figures(part) for _, part in rows.groupby(["seed", "fold"])).std()
+    # Against the whole bank's variance: a small fold's own can be near 0, which sends its R² far below 0.
+    variance = rows["observed"].var(ddof=0)
+    spread["r2"] = spread["mse"] / variance if variance else np.nan
     return {
         "method": method,
         **{name: pooled[name] for name in _FIGURES},
@@ -149,7 +157,9 @@ def _notes(known: Bank, summary: pd.DataFrame) -> tuple[str, ...]:
         if count < len(known)
     ]
     if "lr" in set(summary["method"]) and not syntax.has_parser():
-        notes.append("lr has seven of its nine features: counting nouns needs spaCy and en_core_web_sm.")
+        notes.append(
+            "The surface features (lr) are seven of the paper's nine: counting nouns needs spaCy and en_core_web_sm."
+        )
     if len(known) < 100:
         notes.append(f"With {len(known)} items these figures are rough: see their spread over the folds.")
     return tuple(notes)

@@ -31,7 +31,8 @@ QUICK_METHODS = ("students", "mean", "metadata", "tfidf", "estimate", "lr")
 class Backtest:
     """`methods` has a row per method, with each figure's standard deviation over the folds as `*_sd`.
 
-    `held_out` has a row per method, repeat and item. The verdict is on the first method.
+    `held_out` has a row per method, repeat and item. The verdict is on `students` if that was run,
+    and otherwise names the method that it is on.
     """
 
     methods: pd.DataFrame

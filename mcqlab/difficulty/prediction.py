@@ -8,7 +8,7 @@ import torch
 from scipy.special import expit, logit
 from torch import Tensor
 
-from mcqlab.bank import Bank, Item
+from mcqlab.bank import Bank, Item, as_bank
 from mcqlab.device import best_device, describe_device, in_fitting_batches, to_best_device
 from mcqlab.difficulty.checkpoint import Checkpoint, HeadName, shipped_checkpoint
 from mcqlab.difficulty.facts import ModelFacts
@@ -21,6 +21,7 @@ from mcqlab.difficulty.tensors import layout_of
 from mcqlab.encoders.frozen import frozen_encoder
 from mcqlab.errors import InputError
 from mcqlab.progress import Progress, chunks, silent
+from mcqlab.tables import Source
 from mcqlab.words import main_script
 
 _CHUNK = 512
@@ -31,12 +32,13 @@ Encode = Callable[[dict[HeadName, list[Item]], Progress], dict[HeadName, Tensor]
 
 
 def predict(
-    bank: Bank, checkpoint: Checkpoint | str | Path | None = None, *, progress: Progress = silent
+    bank: Bank | Source, checkpoint: Checkpoint | str | Path | None = None, *, progress: Progress = silent
 ) -> Predictions:
     """Each item's difficulty with an interval, and its option shares, by default from the shipped model.
 
     An item's own statistics are never read.
     """
+    bank = as_bank(bank)
     if not isinstance(checkpoint, Checkpoint):
         checkpoint = shipped_checkpoint() if checkpoint is None else Checkpoint.load(checkpoint)
     names = {item.item_id: _head_for(item, checkpoint.facts) for item in bank}

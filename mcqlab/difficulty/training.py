@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from mcqlab.bank import Bank, Item, related_groups
+from mcqlab.bank import Bank, Item, as_bank, related_groups
 from mcqlab.device import copy_weights
 from mcqlab.difficulty import finetune, metrics
 from mcqlab.difficulty.checkpoint import Checkpoint, HeadName, shipped_checkpoint
@@ -24,14 +24,16 @@ from mcqlab.encoders import MINILM, EncoderName
 from mcqlab.encoders.frozen import frozen_encoder
 from mcqlab.errors import InputError
 from mcqlab.progress import Progress, portion, silent, steps
+from mcqlab.tables import Source
 from mcqlab.words import main_script
 
 
-def train(bank: Bank, settings: Settings | None = None, *, progress: Progress = silent) -> Checkpoint:
+def train(bank: Bank | Source, settings: Settings | None = None, *, progress: Progress = silent) -> Checkpoint:
     """Fit a model that predicts difficulty on this bank's scale.
 
     With fewer than 50 items of known difficulty, the shipped model is only rescaled.
     """
+    bank = as_bank(bank)
     settings = settings or Settings()
     target = settings.target or choose_target(bank)
     known = require_labelled(bank, target, FEWEST_TO_TRAIN)

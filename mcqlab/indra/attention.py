@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from mcqlab.bank import Bank, Item
+from mcqlab.bank import Bank, Item, as_bank
 from mcqlab.device import in_fitting_batches
 from mcqlab.indra.checkpoint import LevelModel, shipped_model
 from mcqlab.indra.encoding import Prepared
@@ -17,13 +17,15 @@ from mcqlab.indra.layer import Attended, kernels, word_graph
 from mcqlab.indra.results import Explanation, Levels
 from mcqlab.indra.training import level_logits
 from mcqlab.progress import Progress, chunks, silent, steps
+from mcqlab.tables import Source
 from mcqlab.words import main_script
 
 _CHUNK = 1024
 
 
-def attend(bank: Bank, model: LevelModel | str | Path | None = None, *, progress: Progress = silent) -> Levels:
+def attend(bank: Bank | Source, model: LevelModel | str | Path | None = None, *, progress: Progress = silent) -> Levels:
     """Each item's level and each word's a, b and attention received, by default from the shipped model."""
+    bank = as_bank(bank)
     if not isinstance(model, LevelModel):
         model = shipped_model() if model is None else LevelModel.load(model)
     rows, tokens = {}, {}

@@ -48,7 +48,7 @@ class IndraFacts:
         return script in self.by_script and self.by_script[script].beats_majority
 
     def describe(self, script: str) -> str:
-        remedy = "so no level is given. Train on your own labels, on the Models page or with mcqlab train."
+        remedy = "so no level is given. That takes a model trained on more labelled items in this script."
         if (scores := self.by_script.get(script)) is None:
             return f"The model was not tested on {script} script, {remedy}"
         measured = (

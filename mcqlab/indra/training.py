@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from torch import Tensor, nn
 
-from mcqlab.bank import Bank, Item, related_groups
+from mcqlab.bank import Bank, Item, as_bank, related_groups
 from mcqlab.device import copy_weights, descend, in_fitting_batches, to_best_device, training_precision
 from mcqlab.errors import InputError
 from mcqlab.indra.checkpoint import LevelModel
@@ -19,7 +19,7 @@ from mcqlab.indra.layer import Indra
 from mcqlab.indra.settings import FEWEST_ITEMS, IndraSettings
 from mcqlab.matrix import Ints
 from mcqlab.progress import Progress, portion, silent
-from mcqlab.tables import header_key
+from mcqlab.tables import Source, header_key
 from mcqlab.words import main_script
 
 _FEWEST_PER_SCRIPT = 10
@@ -35,8 +35,11 @@ class Labelled:
     levels: Ints
 
 
-def train_levels(bank: Bank, settings: IndraSettings | None = None, *, progress: Progress = silent) -> LevelModel:
+def train_levels(
+    bank: Bank | Source, settings: IndraSettings | None = None, *, progress: Progress = silent
+) -> LevelModel:
     """The bank's own `split` column is used if every labelled item has one; else families are split 65/15/20."""
+    bank = as_bank(bank)
     parts = split_items(bank, (settings := settings or IndraSettings()).seed)
     encoder = to_best_device(WordEncoder(settings))
     shares = np.cumsum([0, *map(len, parts)]) / sum(map(len, parts)) * (0.02 if settings.fine_tune else 0.6)

@@ -83,7 +83,9 @@ def calibrate(
     items = _describe_items(matrix, ids, anchors, model)
     usable = (items["n"] > 0) & ((items["note"] == "") | items["is_anchor"] | bool(chosen))
     if ((items["note"] == "") | items["is_anchor"]).sum() < 2 or matrix.people < 2:
-        raise TooLittleDataError("IRT needs at least two people, and two items that some got right and some wrong.")
+        raise TooLittleDataError(
+            "IRT needs at least two test takers, and two items that some got right and some wrong."
+        )
     fitted = items[usable].reset_index(drop=True)
     matrix = matrix if usable.all() else matrix.take(columns=np.flatnonzero(usable))
     groups, notes = link_forms(matrix, np.flatnonzero(fitted["is_anchor"]))

@@ -7,6 +7,7 @@ from mcqlab.forms import find_forms, separate_sets, weakest_link
 from mcqlab.irt.em import Estimate
 from mcqlab.irt.structure import likelihood_terms
 from mcqlab.matrix import Floats, Ints, Matrix
+from mcqlab.words import counted
 
 NO_LINK = "No link"
 _FEWEST_PER_FORM = 20
@@ -26,7 +27,7 @@ def link_forms(scores: Matrix, anchors: Ints) -> tuple[Ints | None, list[str]]:
     if forms is None or len(forms.holds) == 1 or not forms.holds.any(1).all():
         return None, []
     common = weakest_link(forms, anchors)
-    warning = f"Weak link: the forms have only {common} item{'s' * (common > 1)} in common, so comparisons are rough."
+    warning = f"Weak link: the forms have only {counted(common, 'item')} in common, so comparisons are rough."
     is_large = np.bincount(forms.of_person).min() >= _FEWEST_PER_FORM
     return forms.of_person if is_large else None, [warning] if common < _FEWEST_COMMON_ITEMS else []
 

@@ -8,6 +8,7 @@ from mcqlab.bank import Bank, Item, Option
 from mcqlab.errors import InputError
 from mcqlab.llm import prompt
 from mcqlab.llm.annotations import Annotation
+from mcqlab.words import counted
 
 # The exported column that says which question an item's annotation answered.
 STAMP = "annotation_id"
@@ -33,9 +34,9 @@ class Plan:
         return size / _BYTES_PER_TOKEN, _TOKENS_PER_OPTION * sum(len(item.options) for item in self.items.values())
 
     def describe(self, destination: str) -> str:
-        sent, received = self.tokens
+        (sent, received), requests = self.tokens, counted(len(self.batches), "request")
         return (
-            f"{len(self.items):,} items, with their keys, go to {destination} in {len(self.batches):,} requests: "
+            f"{len(self.items):,} items, with their keys, go to {destination} in {requests}: "
             f"roughly {round(sent, -2):,.0f} tokens in and {round(received, -2):,} out."
         )
 

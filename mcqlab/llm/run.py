@@ -6,12 +6,13 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 
-from mcqlab.bank import Bank, Item
+from mcqlab.bank import Bank, Item, as_bank
 from mcqlab.llm.annotations import Annotation, Backend, Failure, Outcome, RequestError, StopRunError
 from mcqlab.llm.journal import Annotated, Journal
 from mcqlab.llm.plan import Plan, plan_requests
 from mcqlab.llm.replies import parse_reply
 from mcqlab.progress import Progress, silent
+from mcqlab.tables import Source
 
 Save = Callable[[Sequence[Outcome]], None]
 BATCH_SIZE = 8
@@ -19,7 +20,7 @@ _FAILURES_IN_A_ROW = 8
 
 
 def annotate(
-    bank: Bank,
+    bank: Bank | Source,
     backend: Backend,
     population: str,
     *,
@@ -29,6 +30,7 @@ def annotate(
     progress: Progress = silent,
 ) -> Annotated:
     """Add rationales and estimates to a bank. With a `journal` file, a rerun asks only for what is missing."""
+    bank = as_bank(bank)
     kept = Journal(Path(journal) if journal else None, backend.model)
     plan = plan_requests(bank, population, backend.model, kept.annotations, batch_size, overwrite)
     run_plan(plan, backend, kept.save, progress)

@@ -50,7 +50,7 @@ def blend(pilots: Sequence[Pilot], priors: pd.DataFrame) -> pd.DataFrame:
         weights = precision[:, 1] * (1 - covariance[:, 1, 1] * precision[:, 1]).clip(0)
         is_piloted = weights > 1e-9
         pull = precision[:, 1] @ (centre[:, 1] - items[:, 1]) - sum(group.mean for group in groups) / VAGUE_SD**2
-        shift = pull / (precision[is_piloted, 1].sum() + len(groups) / VAGUE_SD**2)
+        shift = pull / (precision[is_piloted, 1].sum() + len(groups) / VAGUE_SD**2) if groups else 0.0
         items[is_piloted, 1] += shift
         for group in groups:
             group.mean += shift

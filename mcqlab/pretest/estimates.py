@@ -44,8 +44,9 @@ class Estimates:
 
     @property
     def summary(self) -> str:
-        worth = self.items["worth"].median()
-        return self.why_unused or f"A prediction is worth about {worth:,.0f} responses to an item."
+        return (
+            self.why_unused or f"A prediction is worth about {self.items['worth'].median():,.0f} responses to an item."
+        )
 
 
 def estimate_difficulties(

@@ -1,7 +1,7 @@
 """The example, in a project of its own so that it never replaces a user's bank."""
 
 from mcqlab.bank import EXAMPLE_BANK, read_bank
-from mcqlab.project.administrations import import_responses
+from mcqlab.project.administrations import import_responses, list_administrations
 from mcqlab.project.database import Project
 from mcqlab.project.folder import create_project, list_projects
 from mcqlab.project.uploads import import_bank, last_receipt
@@ -13,12 +13,13 @@ BANK_NAME = "model-written example.csv"
 
 
 def open_example() -> Project:
-    for project, name in list_projects().items():
-        if name.startswith(PROJECT_NAME) and is_example(project):
-            return project
-    project = create_project(PROJECT_NAME)
-    import_bank(project, Upload(BANK_NAME, EXAMPLE_BANK.read_bytes()))
-    import_responses(project, Upload("simulated responses.csv", csv_bytes(simulate_example(read_bank(EXAMPLE_BANK)))))
+    """The one that exists, if any; its responses come back if they were removed."""
+    found = (project for project, name in list_projects().items() if name.startswith(PROJECT_NAME))
+    if (project := next(filter(is_example, found), None)) is None:
+        import_bank(project := create_project(PROJECT_NAME), Upload(BANK_NAME, EXAMPLE_BANK.read_bytes()))
+    if not list_administrations(project):
+        answers = simulate_example(read_bank(EXAMPLE_BANK))
+        import_responses(project, Upload("simulated responses.csv", csv_bytes(answers)))
     return project
 
 

@@ -19,6 +19,7 @@ from mcqlab.project.predicting import run_prediction
 from mcqlab.records import to_json
 from mcqlab.tables import Upload
 from mcqlab.tables.archive import unzip
+from mcqlab.words import counted
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def run_training(project: Project, settings: Settings, progress: Progress) -> st
     checkpoint = train(bank, settings, progress=portion(progress, 0, 0.9))
     models.add_model(project, KIND, f"Fitted to {bank.name} ({settings.method})", checkpoint.files())
     run_prediction(project, portion(progress, 0.9, 1))
-    return "Fitted. The Difficulty page now shows this model's predictions."
+    return f"Fitted a model to {bank.name}, and predicted the items with it."
 
 
 def run_backtest(project: Project, methods: Sequence[str], settings: Settings, progress: Progress) -> str:
@@ -54,7 +55,7 @@ def run_backtest(project: Project, methods: Sequence[str], settings: Settings, p
     tables = (table.to_json(orient="table", index=False) for table in (result.methods, result.held_out))
     saved = _SavedBacktest(_tested(bank), next(tables), next(tables), result.target, result.verdict, result.notes)
     project.set_setting("backtest", saved)
-    return "The backtest is done."
+    return f"Tested {counted(len(result.methods), 'method')} on {result.methods['items'].max():,} items."
 
 
 @derived(*BANK_TOPICS, "backtest")

@@ -83,7 +83,7 @@ def run_level_training(project: Project, settings: IndraSettings, progress: Prog
 
     bank = keyed_bank(project)
     models.add_model(project, KIND, f"Trained on {bank.name}", train_levels(bank, settings, progress=progress).files())
-    return "Trained. The Attention page now uses this model."
+    return f"Trained a model on {bank.name}, for the Attention page."
 
 
 def load_level_model(project: Project, file: Upload) -> None:

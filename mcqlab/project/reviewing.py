@@ -1,6 +1,6 @@
 """Everything that is known of a project's items, and deciding on them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 import pandas as pd
@@ -20,6 +20,7 @@ from mcqlab.review import Thresholds, flag
 from mcqlab.review.decisions import Action, Decision
 
 DEFAULT_CUT = 0.6
+REKEY_RULE = "Choose a key other than the present one, and leave at least one distractor."
 
 
 def current_thresholds(project: Project) -> Thresholds:
@@ -75,13 +76,17 @@ def decide(project: Project, item_id: str, action: Action, note: str = "", new_k
     if action != "rekey":
         decisions.record(project, subject, Decision(action, note.strip(), time))
         return
-    if not new_keys or set(new_keys) == set(keys) or not set(new_keys) < set(options):
-        raise InputError("Choose a key other than the present one, and leave at least one distractor.")
+    if not is_rekey(new_keys, options, keys):
+        raise InputError(REKEY_RULE)
     decisions.record(project, subject, Decision(action, note.strip(), time, keys, tuple(sorted(new_keys)), options))
 
 
 def undo_decision(project: Project, item_id: str, seen: Decision) -> None:
     decisions.undo(project, _subject(project, item_id), seen)
+
+
+def is_rekey(new_keys: Collection[str], options: Collection[str], keys: Collection[str]) -> bool:
+    return bool(new_keys) and set(new_keys) != set(keys) and set(new_keys) < set(options)
 
 
 def rekey_choices(project: Project, item_id: str) -> tuple[dict[str, str], tuple[str, ...]]:

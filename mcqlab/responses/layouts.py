@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from mcqlab.bank import recognise_columns
 from mcqlab.errors import InputError
 from mcqlab.matrix import Ints, Matrix
 from mcqlab.responses import columns
@@ -13,6 +14,7 @@ from mcqlab.tables import Table, clean_text, header_key, listing, note_on
 
 _KEY_ROWS = {"key", "keys", "answerkey", "masterkey", "master", "correctanswer", "correctanswers", "correct", "answers"}
 _SUMMARY_ROWS = {"total", "totals", "sum", "mean", "average", "pointspossible", "max", "maxpoints", "maximum", "pvalue"}
+_BANK_COLUMNS = 100
 _KEY_COLUMNS = ("key", "correctanswer", "answerkey")
 
 
@@ -41,6 +43,8 @@ class Grid:
 def to_grid(table: Table, known: Collection[str], group: str | None) -> Grid:
     """`known` holds the ids in the key or the bank, if there is one."""
     headers = list(table.frame.columns)
+    if _is_bank(headers):
+        raise InputError(f"{table.name} looks like an item bank, not like what test takers answered.")
     item, answer = columns.find(headers, columns.ITEM), columns.answer_column(headers)
     if item and answer:
         return _from_long(table, item, answer)
@@ -49,6 +53,13 @@ def to_grid(table: Table, known: Collection[str], group: str | None) -> Grid:
             f"{table.name} has a row per answer, but no column named response. It has: {listing(headers, 12)}."
         )
     return _from_wide(table, known, group)
+
+
+def _is_bank(headers: Sequence[str]) -> bool:
+    """A long file may carry each item's text too, but it also says whose each answer is."""
+    found = recognise_columns(headers[:_BANK_COLUMNS])
+    has_people = any(columns.is_identity(header) for header in headers if header not in found)
+    return {"stem", "option_b", "key"} <= set(found.values()) and not has_people
 
 
 def _from_wide(table: Table, known: Collection[str], group: str | None) -> Grid:

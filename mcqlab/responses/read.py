@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mcqlab.bank import Bank
+from mcqlab.bank import Bank, as_bank
 from mcqlab.errors import InputError
 from mcqlab.matrix import Matrix
 from mcqlab.responses import coding, columns, labels
@@ -24,7 +24,7 @@ _LONG_READING = "A row with an empty answer counts as wrong; an item without a r
 def read_responses(
     source: Source,
     key: Source | Mapping[str, str] | None = None,
-    bank: Bank | None = None,
+    bank: Bank | Source | None = None,
     *,
     group: str | None = None,
     answer_format: AnswerFormat | None = None,
@@ -36,6 +36,7 @@ def read_responses(
     Raw answers need a `key` (a file, or a mapping from item id), a `bank`, or a row named KEY; 0 and 1 need none.
     `group` names a column of groups whose header is not a usual one.
     """
+    bank = None if bank is None else as_bank(bank)
     table = read_categories(source, columns.header_score, encoding=encoding, sheet=sheet)
     keys = {} if key is None else read_keys(key)
     group = _find_group(table.name, list(table.frame.columns), group)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from mcqlab.analysis import Analysis
 from mcqlab.analysis.observed import with_observations
-from mcqlab.bank import Bank
+from mcqlab.bank import Bank, as_bank
 from mcqlab.difficulty import Predictions
 from mcqlab.pretest import Estimates
 from mcqlab.review.flags import RULES, SEVERITIES, Flag
@@ -15,12 +15,13 @@ from mcqlab.review.predicted import predicted_flags
 from mcqlab.review.responses import response_flags
 from mcqlab.review.thresholds import Thresholds
 from mcqlab.review.wording import wording_flags
+from mcqlab.tables import Source
 
 COLUMNS = ["item_id", "rule", "severity", "evidence", "action"]
 
 
 def flag(
-    bank: Bank | None = None,
+    bank: Bank | Source | None = None,
     predictions: Predictions | None = None,
     analysis: Analysis | None = None,
     *,
@@ -32,6 +33,7 @@ def flag(
 
     An item in the analysis is judged by its responses, not by the bank's own statistics.
     """
+    bank = None if bank is None else as_bank(bank)
     thresholds = thresholds or Thresholds()
     found = list(response_flags(analysis, thresholds)) if analysis else []
     analysed = set(analysis.responses.item_ids if analysis else ())

@@ -8,6 +8,7 @@ import streamlit as st
 from mcqlab import irt
 from mcqlab.analysis import Analysis
 from mcqlab.charts import bars, curves
+from mcqlab.classical import FEWEST_PER_GROUP
 from mcqlab.project import Project
 from mcqlab.project.banks import own_bank
 from mcqlab.project.reviewing import current_findings, cut_score, set_cut_score
@@ -49,7 +50,7 @@ def item_statistics(project: Project, analysis: Analysis) -> None:
         with left:
             if item_id in bank.by_id:
                 items.item_text(bank[item_id])
-            _option_table(analysis, item_id)
+            review.option_table(analysis, item_id)
         with right:
             review.item_flags(flags, item_id)
         review.observed_item(analysis, item_id)
@@ -80,7 +81,8 @@ def group_differences(analysis: Analysis) -> None:
         st.info("Choose a group column under Settings. The file needs one, such as `group` or `gender`.")
         return
     st.caption(
-        "Groups are compared at equal total scores. Class A is negligible, B moderate and C large; p is corrected."
+        f"Groups are compared at equal total scores, and need {FEWEST_PER_GROUP} people each. Class A is negligible, "
+        "B moderate and C large. Each p is corrected for multiple tests, and shown as at least 0.001."
     )
     columns = {
         "item_id": layout.text("Item"),
@@ -94,7 +96,9 @@ def group_differences(analysis: Analysis) -> None:
         "nonuniform_q": layout.number("Non-uniform p", 3),
         "logistic_r2": layout.number("R² gain", 3),
     }
-    items.item_table(analysis.dif.sort_values("dif_delta", key=abs, ascending=False), "dif", columns, 420)
+    table = analysis.dif.sort_values("dif_delta", key=abs, ascending=False)
+    table[["dif_q", "nonuniform_q"]] = table[["dif_q", "nonuniform_q"]].clip(lower=0.001)
+    items.item_table(table, "dif", columns, 420)
 
 
 def export(project: Project, analysis: Analysis) -> None:
@@ -124,16 +128,3 @@ def _item_columns(analysis: Analysis) -> dict[str, Any]:
     if analysis.dif is not None:
         columns |= {"dif_delta": layout.number("DIF delta"), "dif_class": layout.text("ETS class")}
     return columns | {"note": layout.text("Note")}
-
-
-def _option_table(analysis: Analysis, item_id: str) -> None:
-    columns = {
-        "option": layout.text("Option"),
-        "is_key": "Key",
-        "count": "People",
-        "share": layout.number("Share"),
-        "mean_rest": layout.number("Their mean on the rest"),
-        "item_rest": layout.number("Item-rest r"),
-    }
-    if len(options := analysis.options_of(item_id)):
-        layout.table(options, columns)

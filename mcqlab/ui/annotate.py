@@ -17,6 +17,7 @@ from mcqlab.project.banks import annotation_plan, annotation_table
 from mcqlab.tables import Upload
 from mcqlab.tables.archive import zip_bytes
 from mcqlab.ui import files, items, jobs, layout, messages, state
+from mcqlab.words import counted
 
 _WAYS: dict[Way, str] = {
     "server": "An OpenAI-compatible server",
@@ -87,8 +88,14 @@ def sending(project: Project, bank: Bank, setup: Setup) -> None:
         hint = "Never saved. Leave it empty to use OPENAI_API_KEY for OpenAI, or MCQLAB_API_KEY for any other server."
         key = st.text_input("Key, if the server needs one", type="password", key=f"key-{host}", help=hint, width=420)
     work = partial(annotating.run_annotation, project, setup, plan, key)
-    label = f"{'Send' if host else 'Annotate'} {len(plan.items):,} items" if plan.batches else "Nothing left to ask"
+    label = (
+        f"{'Send' if host else 'Annotate'} {counted(len(plan.items), 'item')}"
+        if plan.batches
+        else "Nothing left to ask"
+    )
     jobs.job_button(project, "annotate", label, work, disabled=not plan.batches)
+    if not (plan.batches or setup.overwrite):
+        st.caption("To replace the rationales and estimates that came in your file, tick that under Request settings.")
 
 
 def _by_hand(project: Project, bank: Bank, plan: llm.Plan) -> None:

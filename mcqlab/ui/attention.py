@@ -101,11 +101,20 @@ def _heatmap(explanation: Explanation) -> None:
         st.markdown("**Entropy at each step** (lower is more focused)")
         st.dataframe(pd.DataFrame([entropies], ["Bits"]).add_prefix("Step ").round(3))
         st.markdown("**Mean a and b, and total attention, by part**")
-        st.dataframe(explanation.by_part.astype(float).round(2))
+        columns = {"part": layout.text("Part"), "a": layout.number("a"), "b": layout.number("b")}
+        layout.table(
+            _named_parts(explanation.by_part.reset_index()), columns | {"attention": layout.number("Attention")}
+        )
         word = st.selectbox(
             "Neighbours in the word graph of", words.index, format_func=lambda n: f"{n + 1}. {words['token'][n]}"
         )
-        st.dataframe(explanation.neighbours(word).round(2), hide_index=True)
+        columns = {"token": layout.text("Word"), "part": layout.text("Part"), "linked_by": layout.text("Linked by")}
+        columns |= {name: layout.number(name.capitalize()) for name in ("weight", *explanation.kernels)}
+        layout.table(_named_parts(explanation.neighbours(word)), columns)
+
+
+def _named_parts(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(part=table["part"].str.replace("_", " ").str.title())
 
 
 def _kept(compute: Callable[[Project, Item], _Result], project: Project, item: Item) -> _Result:

@@ -13,6 +13,7 @@ from mcqlab.project import models
 from mcqlab.project.benchmarking import own_benchmarks, run_benchmark
 from mcqlab.project.jobs import last_job
 from mcqlab.ui import files, jobs, layout, messages, state
+from mcqlab.words import counted
 
 _TYPES = (*files.TABLE_TYPES, "json", "jsonl", "jsonlines")
 
@@ -46,7 +47,7 @@ def upload_box() -> None:
         results, project = uploaded_results("benchmark-results", label), state.current_project()
         if results:
             project, reason = state.project_for(results.name), unavailable_reason()
-            st.text(f"{results.name}: {len(results.scores):,} models and {results.scores.shape[1]:,} items.")
+            st.text(f"{results.name}: {counted(len(results.scores), 'model')} and {results.scores.shape[1]:,} items.")
             engine = st.radio(
                 "Engine", list(ENGINES), format_func=ENGINES.__getitem__, horizontal=True, disabled=bool(reason)
             )
@@ -66,5 +67,7 @@ def chooser() -> tuple[Benchmark, list[Benchmark]]:
         start = list(every).index(latest) if latest in every else 0
         chosen = st.selectbox("Benchmark", list(every), start, lambda key: every[key].summary.name)
         if project and chosen in own:
-            layout.remove_button("this calibration", partial(models.delete_model, project, KIND, chosen))
+            layout.remove_button(
+                f"The calibration {own[chosen].summary.name}", partial(models.delete_model, project, KIND, chosen)
+            )
     return every[chosen], list(every.values())

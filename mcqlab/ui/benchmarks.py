@@ -33,7 +33,10 @@ def information(benchmark: Benchmark) -> None:
 
 
 def side_by_side(every: Sequence[Benchmark]) -> None:
-    st.caption("Each benchmark has its own θ scale, so compare where each curve lies against its own models.")
+    st.caption(
+        "Each benchmark has its own θ scale, so compare where each curve lies against its own models, the bars. "
+        "The dashed curve leaves out items that all or none solved."
+    )
     for start in range(0, len(every), 3):
         for column, benchmark in zip(st.columns(3), every[start : start + 3], strict=False):
             figure = charts.information_over_abilities(benchmark, height=280).update_layout(showlegend=False)

@@ -22,6 +22,8 @@ def case_file(project: Project, findings: Findings, shown: Findings) -> None:
             if item := findings.bank.by_id.get(item_id):
                 items.item_text(item, rationales=True)
                 _near_duplicates(project, findings, item_id)
+            elif findings.analysis:
+                review.option_table(findings.analysis, item_id)
             _prediction(findings, item_id)
         with right:
             review.item_flags(findings.flags, item_id)
@@ -55,17 +57,11 @@ def _prediction(findings: Findings, item_id: str) -> None:
 def _decision(project: Project, findings: Findings, item_id: str) -> None:
     made = findings.decisions.get(item_id, ())
     key = f"{state.fresh_key('decision')}-{item_id}"
-    options, keys = reviewing.rekey_choices(project, item_id)
+    options, _ = reviewing.rekey_choices(project, item_id)
     with st.container(border=True), messages.shown_errors():
         actions = [action for action in ACTIONS if options or action != "rekey"]
         action = st.segmented_control("Decision", actions, format_func=str.capitalize, key=key)
-        new_keys: list[str] = []
-        if action == "rekey":
-            new_keys = st.multiselect(
-                "Accept as right", list(options), format_func=lambda o: f"{o}  {options[o][:60]}", key=f"{key}-keys"
-            )
-            if new_keys and set(new_keys) != set(keys):
-                _preview(reviewing.rekey_effect(project, item_id, new_keys), findings.cut or reviewing.DEFAULT_CUT)
+        new_keys = _new_keys(project, findings, item_id, f"{key}-keys") if action == "rekey" else []
         note = st.text_input("Note", key=f"{key}-note") if action else ""
         if action and st.button("Save the decision", type="primary", disabled=action == "rekey" and not new_keys):
             reviewing.decide(project, item_id, action, note, new_keys)
@@ -77,6 +73,17 @@ def _decision(project: Project, findings: Findings, item_id: str) -> None:
         if made:
             undo = messages.on_click(reviewing.undo_decision, project, item_id, made[-1])
             st.button("Undo", icon=":material/undo:", on_click=undo)
+
+
+def _new_keys(project: Project, findings: Findings, item_id: str, key: str) -> list[str]:
+    """None until the choice is one that can be saved."""
+    options, keys = reviewing.rekey_choices(project, item_id)
+    chosen = st.multiselect("Accept as right", list(options), format_func=lambda o: f"{o}  {options[o][:60]}", key=key)
+    if not reviewing.is_rekey(chosen, options, keys):
+        st.caption(reviewing.REKEY_RULE)
+        return []
+    _preview(reviewing.rekey_effect(project, item_id, chosen), findings.cut or reviewing.DEFAULT_CUT)
+    return chosen
 
 
 def _preview(effect: RekeyEffect | None, cut: float) -> None:

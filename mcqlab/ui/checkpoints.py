@@ -30,7 +30,9 @@ def chooser(project: Project, kind: str, shipped: Path, load: Callable[[Project,
         files.download("Download", f"{kind}-checkpoint.zip", archive)
         with st.popover("Load", icon=":material/upload:"):
             upload = files.new_upload("A checkpoint's zip", f"{kind}-checkpoint", ("zip",))
-        layout.remove_button("this model", partial(models.delete_model, project, kind, chosen), disabled=not chosen)
+        layout.remove_button(
+            f"The model {names[chosen]}", partial(models.delete_model, project, kind, chosen), disabled=not chosen
+        )
     if upload:
         with messages.shown_errors():
             load(project, upload)

@@ -21,7 +21,7 @@ def job_button(
             start_job(project, kind, work).join(_QUICK_JOB_SECONDS)
             st.rerun()
         if job and job.status in ("done", "cancelled"):
-            st.text(job.message or "Cancelled.", width="stretch")
+            st.text(f"Last run: {job.message or 'Cancelled.'}", width="stretch")
     if job and job.status == "failed":
         messages.problem(job.message)
     elif job and job.status == "interrupted":

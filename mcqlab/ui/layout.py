@@ -39,9 +39,19 @@ def plot(figure: Any, key: str | None = None) -> None:
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 
 
-def remove_button(what: str, remove: Callable[[], None], disabled: bool = False) -> None:
-    with st.popover("Remove", icon=":material/delete:", disabled=disabled):
-        st.button(f"Remove {what} for good", on_click=messages.on_click(remove))
+def remove_button(name: str, remove: Callable[[], None], disabled: bool = False) -> None:
+    if st.button("Remove", icon=":material/delete:", disabled=disabled):
+        confirm_removal(name, remove)
+
+
+@st.dialog("Remove this for good?")
+def confirm_removal(name: str, remove: Callable[[], None]) -> None:
+    """The dialog stays bound to what it names, so a double click cannot reach whatever is shown next."""
+    st.text(name)
+    if st.button("Remove for good", type="primary"):
+        with messages.shown_errors():
+            remove()
+            st.rerun()
 
 
 def number(label: str, digits: int = 2, help: str | None = None) -> Any:

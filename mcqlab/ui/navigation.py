@@ -55,7 +55,7 @@ def _load_chart_libraries() -> None:
     """They take the server and the browser a second, which unseen charts spend while the first page is read."""
     from mcqlab.charts import bars, theme
 
-    with st.sidebar.container(key="unseen", width=200):
+    with st.container(key="unseen", width=200):
         layout.plot(theme.figure("", "").add_scatter(x=[0], y=[0], mode="lines"))
         st.dataframe([0])
         st.altair_chart(bars.histogram([0], "", ""))

@@ -52,7 +52,7 @@ def item_panel(project: Project) -> None:
         predictions, ids = required_predictions(project), prediction_table(project)["item_id"].tolist()
         item = predictions.bank[items.item_picker(predictions.bank, ids, "difficulty")]
         prediction = predictions.by_id[item.item_id]
-        left, right = st.columns([11, 9], gap="medium")
+        left, right = st.columns(2, gap="medium")
         with left:
             items.item_text(item)
         with right:
@@ -64,7 +64,7 @@ def item_panel(project: Project) -> None:
 def _figures(item: Item, prediction: ItemPrediction, predictions: Predictions, imported: Item) -> None:
     model = predictions.model
     scale, rough = SCALES[model.target], "" if predictions.fitted_to_bank else "Rough "
-    predicted, observed = st.columns(2)
+    predicted, observed = st.columns([6, 5])
     with predicted:
         st.metric(f"Predicted difficulty ({scale})", f"{prediction.difficulty:+.2f}")
         lines = [f"{rough}{model.level:.0%} interval: {prediction.low:+.2f} to {prediction.high:+.2f}"]

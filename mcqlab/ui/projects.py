@@ -1,5 +1,7 @@
 """The sidebar that switches, creates and deletes projects, and what an empty page offers."""
 
+from functools import partial
+
 import streamlit as st
 
 from mcqlab.bank import Bank
@@ -8,7 +10,7 @@ from mcqlab.project.administrations import list_administrations
 from mcqlab.project.banks import current_bank, own_bank
 from mcqlab.project.example import open_example
 from mcqlab.project.transfer import open_project_file, project_bytes
-from mcqlab.ui import files, messages, state
+from mcqlab.ui import files, layout, messages, state
 
 
 def project_chooser() -> None:
@@ -28,7 +30,8 @@ def project_chooser() -> None:
         if st.button("New", icon=":material/add:"):
             _new_project()
         if project and st.button("Delete", icon=":material/delete:"):
-            _confirm_deletion(project, names[project])
+            whole = f"The project {names[project]}, with its items, responses, models and decisions"
+            layout.confirm_removal(whole, partial(delete_project, project))
         if project:
             files.download("Save a copy", project.path.name, lambda: project_bytes(project))
     st.caption("Projects are saved on this machine as you work.")
@@ -64,14 +67,3 @@ def _new_project() -> None:
         with messages.shown_errors():
             state.open_project(open_project_file(upload))
             st.switch_page(state.page_file("bank"))
-
-
-@st.dialog("Delete this project?")
-def _confirm_deletion(project: Project, name: str) -> None:
-    st.text(name)
-    st.write("Its items, responses, models and decisions will be removed for good.")
-    if st.button("Delete for good", type="primary"):
-        with messages.shown_errors():
-            delete_project(project)
-            state.open_project(None)
-            st.rerun()

@@ -10,6 +10,7 @@ from mcqlab import irt
 from mcqlab.analysis import Analysis
 from mcqlab.errors import InputError
 from mcqlab.project import Project, administrations, analysing
+from mcqlab.project.items import KEY_TOPICS
 from mcqlab.responses import BLANK_READINGS
 from mcqlab.responses.labels import AnswerFormat
 from mcqlab.tables import csv_bytes
@@ -33,17 +34,19 @@ def upload_box() -> None:
             st.text(f"Using the key in {waiting['key'].name}.")
     written = right.selectbox("Answers are written as", get_args(AnswerFormat), None, placeholder="Work it out")
     project = state.project_for(waiting["file"].name)
-    try:
-        with outcome, st.spinner("Reading the responses"):
-            administrations.import_responses(project, waiting["file"], waiting["key"], written)
-            # A click stops this run at its next use of Streamlit, the session included; the file must be gone by then.
-            waiting.clear()
-    except InputError as error:
-        with outcome:
-            messages.problem(error.message)
-        st.button("Discard this file", on_click=st.session_state.pop, args=(_WAITING, None))
-    else:
-        st.rerun()
+    # Only another key, format or bank can change the outcome, and a large file takes long to read.
+    if waiting.get("tried") != (attempt := (waiting["key"], written, project.revision(*KEY_TOPICS))):
+        try:
+            with outcome, st.spinner("Reading the responses"):
+                administrations.import_responses(project, waiting["file"], waiting["key"], written)
+                # A click stops this run at its next use of Streamlit, its session included.
+                waiting.clear()
+            st.rerun()
+        except InputError as error:
+            waiting.update(tried=attempt, cause=error.message)
+    with outcome:
+        messages.problem(waiting["cause"])
+    st.button("Discard this file", on_click=waiting.clear)
 
 
 def toolbar(project: Project, analysis: Analysis) -> None:
@@ -57,23 +60,24 @@ def toolbar(project: Project, analysis: Analysis) -> None:
             st.rerun()
         with st.popover("Settings", icon=":material/tune:"):
             _settings(project, number, analysis)
-        layout.remove_button("these responses", partial(administrations.delete_administration, project, number))
+        layout.remove_button(
+            f"The responses {names[number]}", partial(administrations.delete_administration, project, number)
+        )
     with st.expander("Add another administration", expanded=bool(st.session_state.get(_WAITING))):
         upload_box()
 
 
 def _settings(project: Project, number: int, analysis: Analysis) -> None:
     saved, people = administrations.analysis_options(project, number), analysis.responses.people
-    left, right = st.columns(2)
     models, groups, blanks = [None, *irt.MODELS], [None, *analysis.responses.group_columns], list(BLANK_READINGS)
     suggested = f"Suggested for this sample: {irt.MODELS[analysis.suggested_model]}"
     references = [None, *(people[saved.group].cat.categories if saved.group else ())]
     chosen = replace(
         saved,
-        model=left.selectbox("Model", models, models.index(saved.model), lambda m: irt.MODELS[m] if m else suggested),
-        blanks=right.selectbox("Blanks", blanks, blanks.index(saved.blanks), BLANK_READINGS.__getitem__),
-        group=left.selectbox("Groups to compare", groups, groups.index(saved.group), lambda name: name or "None"),
-        reference=right.selectbox(
+        model=st.selectbox("Model", models, models.index(saved.model), lambda m: irt.MODELS[m] if m else suggested),
+        blanks=st.selectbox("Blanks", blanks, blanks.index(saved.blanks), BLANK_READINGS.__getitem__),
+        group=st.selectbox("Groups to compare", groups, groups.index(saved.group), lambda name: name or "None"),
+        reference=st.selectbox(
             "Reference group", references, references.index(saved.reference), lambda n: n or "Automatic"
         ),
         priors=st.checkbox("Weak priors, which keep poor items and small samples finite", saved.priors),

@@ -12,14 +12,23 @@ from mcqlab.project.reviewing import current_thresholds, set_thresholds
 from mcqlab.report import Findings, bank_with_results, flag_sheets
 from mcqlab.review import RULES, SEVERITIES, Thresholds
 from mcqlab.ui import files, items, layout, messages
+from mcqlab.words import counted
 
 
-def flag_list(findings: Findings) -> Findings:
+def flag_list(project: Project, findings: Findings) -> Findings:
     """Show the flags, and return the findings with those that the user's filter leaves."""
     counts = findings.flags["severity"].value_counts()
-    shown = st.pills(
-        "Show", SEVERITIES, default=SEVERITIES[:-1], selection_mode="multi", key="severities", persist_state="session"
-    )
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        shown = st.pills(
+            "Show",
+            SEVERITIES,
+            default=SEVERITIES[:-1],
+            selection_mode="multi",
+            key="severities",
+            persist_state="session",
+        )
+        with st.popover("Thresholds", icon=":material/tune:"):
+            _threshold_editor(project)
     flags = findings.flags[findings.flags["severity"].isin(shown)]
     if flags.empty:
         st.success("No flags of these kinds.")
@@ -27,7 +36,9 @@ def flag_list(findings: Findings) -> Findings:
     tally = ", ".join(
         f"{counts[severity]:,} {severity}" for severity in SEVERITIES if severity in shown and severity in counts
     )
-    st.caption(f"{flags['item_id'].nunique():,} items, worst first: {tally}. Click a flag to open its item's case.")
+    st.caption(
+        f"{counted(flags['item_id'].nunique(), 'item')}, worst first: {tally}. Click a flag to open its item's case."
+    )
     columns = {
         "severity": layout.text("Severity"),
         "item_id": layout.text("Item"),
@@ -42,7 +53,7 @@ def flag_list(findings: Findings) -> Findings:
     return replace(findings, flags=flags)
 
 
-def exports(project: Project, findings: Findings) -> None:
+def exports(findings: Findings) -> None:
     def report() -> bytes:
         from mcqlab.report.committee import report_html
 
@@ -51,9 +62,7 @@ def exports(project: Project, findings: Findings) -> None:
     with st.container(horizontal=True):
         files.download("Committee report", "item-review.html", report, primary=True)
         files.table_downloads("Flagged items", "flagged-items", lambda: flag_sheets(findings))
-        files.table_downloads("Whole bank", "bank-with-results", lambda: {"items": bank_with_results(findings)})
-        with st.popover("Thresholds", icon=":material/tune:"):
-            _threshold_editor(project)
+        files.table_downloads("All items", "bank-with-results", lambda: {"items": bank_with_results(findings)})
 
 
 def item_flags(flags: pd.DataFrame, item_id: str) -> None:
@@ -64,6 +73,19 @@ def item_flags(flags: pd.DataFrame, item_id: str) -> None:
         with st.container(gap="xxsmall"):
             st.markdown(f"{messages.severity_badge(raised.severity)} **{RULES[raised.rule]}**")
             st.text(f"{raised.evidence}\n→ {raised.action}")
+
+
+def option_table(analysis: Analysis, item_id: str) -> None:
+    columns = {
+        "option": layout.text("Option"),
+        "is_key": "Key",
+        "count": "People",
+        "share": layout.number("Share"),
+        "mean_rest": layout.number("Their mean on the rest"),
+        "item_rest": layout.number("Item-rest r"),
+    }
+    if len(options := analysis.options_of(item_id)):
+        layout.table(options, columns)
 
 
 def observed_item(analysis: Analysis, item_id: str) -> None:

@@ -48,7 +48,7 @@ def test_the_example_from_a_deep_link_survives_a_restart(tab, server):
     assert "too_hard" in rules
     assert "long_key" not in rules
     tab.click("Delete")
-    tab.click("Delete for good")
+    tab.click("Remove for good")
     tab.sees("This page needs an item bank")
 
 

@@ -85,7 +85,7 @@ def test_two_tabs_share_a_project_until_one_deletes_it(small_bank, browser, tab,
     assert [made.action for made in reviewing.current_findings(project).decisions["M02"]] == ["retire", "revise"]
 
     tab.click("Delete")
-    tab.click("Delete for good")
+    tab.click("Remove for good")
     tab.sees("This page needs an item bank")
     other.click("Undo")
     other.sees("This page needs an item bank")

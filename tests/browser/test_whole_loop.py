@@ -3,7 +3,10 @@ from builders import read_text
 from playwright.sync_api import expect
 
 from mcqlab.bank import EXAMPLE_BANK
+from mcqlab.project.administrations import import_responses, list_administrations
+from mcqlab.project.example import open_example
 from mcqlab.responses.example import simulate_example
+from mcqlab.tables import load
 
 pytestmark = pytest.mark.browser
 
@@ -61,3 +64,19 @@ def test_responses_need_no_bank(tab, data):
     tab.page.keyboard.press("Escape")
     tab.go("Review")
     assert read_text(tab.download("Flagged items (CSV)"))["item_id"][0] == "Item.32"
+
+
+def test_a_double_click_removes_one_administration_and_a_refused_file_stays_out(tab, example, tmp_path):
+    simulate_example(example, 50).to_csv(answers := tmp_path / "second.csv", index=False)
+    project = open_example()
+    import_responses(project, load(answers))
+    tab.open("responses")
+    tab.page.get_by_text("Add another administration").click()
+    tab.upload(answers)
+    tab.sees("already in the project")
+    tab.click("Remove")
+    tab.sees("The responses 2. second.csv")
+    tab.page.get_by_role("button", name="Remove for good").dblclick(delay=120)
+    expect(tab.page.get_by_test_id("stMetric").first).to_contain_text("600")
+    tab.settle()
+    assert list(list_administrations(project)) == [1]
