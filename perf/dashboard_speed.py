@@ -117,7 +117,8 @@ if __name__ == "__main__":
         os.environ["MCQLAB_HOME"] = folder = sys.argv[1] if len(sys.argv) > 1 else scratch
         if not list_projects():
             build_projects(Path(folder))
-        starts = [first_page(browser, Path(scratch) / "empty") for _ in range(REPEATS)]
-        print(f"The first page, from starting the server: {median(starts):.2f} s")
+        for what, home in (("no project", Path(scratch) / "empty"), ("the large projects", Path(folder))):
+            seconds = median(first_page(browser, home) for _ in range(REPEATS))
+            print(f"The first page, from starting the server, with {what}: {seconds:.2f} s")
         tour(browser, Path(folder), "10,000 items", ("Difficulty", "Review", "Annotate"))
         tour(browser, Path(folder), "100,000 people", ("Responses", "Review"))

@@ -129,8 +129,8 @@ def test_damage_anywhere_in_a_project_gives_a_message_or_does_no_harm(tmp_path):
 
 WHILE_TORCH_LOADS = """
 import sys, types
-from mcqlab.ui.start import import_libraries
-import_libraries()
+from mcqlab.project.ahead import prepare_for_torch
+prepare_for_torch()
 sys.modules["torch"] = types.ModuleType("torch")
 from mcqlab.project import example, reviewing
 print(len(reviewing.current_findings(example.open_example()).analysis.items))

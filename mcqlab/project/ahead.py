@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import suppress
+from importlib import import_module
 
 from mcqlab.project.banks import annotation_table, bank_table
 from mcqlab.project.database import Project
@@ -10,6 +11,15 @@ from mcqlab.project.predicting import classroom, prediction_table
 from mcqlab.project.reviewing import current_findings
 
 _WORKING = threading.Lock()
+
+
+def prepare_for_torch() -> None:
+    """Call before anything that may import torch beside other threads.
+
+    SciPy asks sys.modules["torch"] once whether NumPy's arrays are tensors, and fails if another thread is halfway
+    through importing it. This import has SciPy ask now.
+    """
+    import_module("scipy.stats")
 
 
 def work_ahead(project: Project) -> None:
@@ -29,6 +39,7 @@ def _work(project: Project) -> None:
 
 
 def _fill_caches(project: Project) -> None:
+    prepare_for_torch()
     findings = current_findings(project)
     if findings.predictions:
         classroom(project, prediction_table(project)["item_id"].iloc[0])

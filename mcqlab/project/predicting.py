@@ -64,11 +64,12 @@ def current_predictions(project: Project) -> Predictions | None:
 
 @derived(*PREDICTION_TOPICS)
 def prediction_table(project: Project) -> pd.DataFrame:
-    """The predicted items with their stems, hardest first, without columns that hold nothing."""
+    """The predicted items with their stems, hardest first, without columns that say nothing."""
     predictions = required_predictions(project)
     table = predictions.items.assign(stem=[item.stem for item in predictions.bank])
     table["predicted_from"] = table["predicted_from"].map(ROUTES)
     filled = (table.notna() & (table != "")).any()
+    filled["predicted_from"] = table["predicted_from"].nunique() > 1
     return table.loc[:, filled].sort_values("predicted_difficulty", ascending=False).round(2).replace(-0.0, 0.0)
 
 

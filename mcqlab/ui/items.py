@@ -49,7 +49,7 @@ def item_picker(bank: Bank, ids: Sequence[str], name: str) -> str:
 
     def label(item_id: str) -> str:
         stem = bank[item_id].stem if item_id in bank.by_id else ""
-        return f"{item_id}  {squash(stem[:_LABEL_CHARACTERS])}".strip()
+        return f"{item_id}  {squash(stem[:_LABEL_CHARACTERS])}{'…' if len(stem) > _LABEL_CHARACTERS else ''}".strip()
 
     def choose() -> None:
         if st.session_state[key] in ids:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mcqlab.project.ahead import work_ahead
+from mcqlab.project.ahead import prepare_for_torch, work_ahead
 from mcqlab.ui import layout, messages, projects, state
 
 _PAGES = {
@@ -41,10 +41,13 @@ def show_page() -> None:
         with st.sidebar:
             projects.project_chooser()
         project = state.current_project()
+        # The first page needs no torch, and should not wait.
+        if page.url_path not in ("", "bank"):
+            prepare_for_torch()
         try:
             page.run()
         finally:
-            if project:
+            if project and page is not home:
                 work_ahead(project)
     if project and not st.session_state.get("has-charts"):
         _load_chart_libraries()

@@ -43,13 +43,13 @@ def flag_list(project: Project, findings: Findings) -> Findings:
         "severity": layout.text("Severity"),
         "item_id": layout.text("Item"),
         "rule": layout.text("Flag"),
-        "evidence": layout.text("Evidence", 450),
-        "action": layout.text("Suggested action", 290),
+        "evidence": layout.text("Evidence", 390),
+        "action": layout.text("Suggested action", 250),
         "decision": layout.text("Decision"),
     }
     standing = {item_id: made[-1].action for item_id, made in findings.decisions.items()}
     table = flags.assign(rule=flags["rule"].map(RULES), decision=flags["item_id"].map(standing))
-    items.item_table(table, "review", columns, 348, row_height=62)
+    items.item_table(table, "review", columns, 350, row_height=78)
     return replace(findings, flags=flags)
 
 
@@ -94,7 +94,9 @@ def observed_item(analysis: Analysis, item_id: str) -> None:
     parts = [f"{row['n']:,} people", f"p {row['p_value']:.2f} ({row['p_low']:.2f} to {row['p_high']:.2f})"]
     if pd.notna(row["item_rest"]):
         parts.append(f"item-rest r {row['item_rest']:.2f} ({row['item_rest_low']:.2f} to {row['item_rest_high']:.2f})")
-    if pd.notna(row["se_b"]):
+    if row["a"] < 0:
+        parts.append("its slope is negative, so its b is no difficulty")
+    elif pd.notna(row["se_b"]):
         parts.append(f"calibrated b {row['b']:.2f} (SE {row['se_b']:.2f})")
     st.text(" · ".join(filter(None, [*parts, row["note"]])), help="The intervals are 95%.")
     left, right = st.columns(2, gap="medium")

@@ -8,15 +8,7 @@ from importlib import import_module
 from mcqlab.errors import InputError, describe_fault
 from mcqlab.ui import messages
 
-
-def import_libraries() -> None:
-    import_module("mcqlab.ui.navigation")
-    # SciPy asks sys.modules["torch"] once whether NumPy's arrays are tensors, and fails if another thread is
-    # halfway through importing torch. This import has it ask now.
-    import_module("scipy.stats")
-
-
-_IMPORTING = threading.Thread(target=import_libraries, daemon=True)
+_IMPORTING = threading.Thread(target=import_module, args=("mcqlab.ui.navigation",), daemon=True)
 
 
 @asynccontextmanager
