@@ -1,3 +1,4 @@
+import io
 from dataclasses import replace
 from pathlib import Path
 
@@ -103,6 +104,12 @@ def test_administrations_add_up_and_keep_no_names():
         *([f"Zebedee {n}", "D" if n % 3 else "A", "B" if n % 2 else "C"] for n in range(30)),
     ]
     administrations.import_responses(project, csv_file(rows))
+    with project.write() as db:
+        # As another version of pandas might have saved them.
+        people = pd.read_parquet(
+            io.BytesIO(db.execute("SELECT people FROM administrations WHERE id = 2").fetchone()[0])
+        )
+        db.execute("UPDATE administrations SET people = ? WHERE id = 2", (people.to_parquet(compression="gzip"),))
     with pytest.raises(InputError, match="already in the project"):
         administrations.import_responses(project, csv_file(rows))
     assert len(administrations.list_administrations(project)) == 2

@@ -26,6 +26,7 @@ from mcqlab.review.decisions import Decision
 from mcqlab.tables import Upload
 
 RESPONSE_TOPICS = (*KEY_TOPICS, "responses")
+_SAVED = "name, about, choices, people"
 _NOT_TIED = "These responses are not tied to the bank. If they belong to it, remove them and upload them again."
 
 
@@ -75,9 +76,9 @@ def import_responses(
     saved = (to_json(options), to_json(about), choices.getvalue(), responses.people.to_parquet())
     with project.write("responses") as db:
         # Counting one set twice would halve every variance.
-        twin = db.execute("SELECT name FROM administrations WHERE choices = ? AND people = ?", saved[2:]).fetchone()
-        if twin:
-            raise InputError(f"These responses are already in the project, as {twin[0]}.")
+        for earlier in db.execute(f"SELECT {_SAVED} FROM administrations"):
+            if _are_the_same(twin := _decode(*earlier)[0], responses):
+                raise InputError(f"These responses are already in the project, as {twin.name}.")
         number = db.execute("INSERT INTO administrations VALUES (NULL, ?, ?, ?, ?, ?)", (file.name, *saved)).lastrowid
         put_setting(db, "administration", number)
     return int(number or 0)
@@ -105,35 +106,45 @@ def delete_administration(project: Project, number: int) -> None:
 
 
 def analysis_options(project: Project, number: int) -> Options:
-    return from_json(Options, _column(project, number, "options"))
+    return from_json(Options, _row(project, number, "options")[0])
 
 
 @derived(*KEY_TOPICS, keep=8)
 def administration(project: Project, number: int) -> Administration:
-    about, current = from_json(_About, _column(project, number, "about")), keyed_items(project)
+    (saved, tied), current = _decode(*_row(project, number, _SAVED)), keyed_items(project)
     taken, decided = {item.item_id for item in current.values()}, decisions.by_subject(project)
     items, subjects, linked = [], {}, []
-    for answers, link in zip(about.items, about.links, strict=True):
+    for answers, link in zip(saved.items, tied, strict=True):
         subject = str(link.uid) if link else f"{number}/{answers.item_id}"
         if link and (item := current.get(link.uid)):
-            items.append(links.as_now(answers, link, item, about.is_scored))
+            items.append(links.as_now(answers, link, item, saved.is_scored))
             linked.append((link, item))
         else:
-            items.append(_outside_the_bank(answers, taken, () if about.is_scored else decided.get(subject, ())))
+            items.append(_outside_the_bank(answers, taken, () if saved.is_scored else decided.get(subject, ())))
         subjects[items[-1].item_id] = subject
-    notes = (*about.notes, _NOT_TIED) if current and not any(about.links) else about.notes
-    responses = replace(_as_saved(project, number, about), items=tuple(items), notes=notes)
+    notes = (*saved.notes, _NOT_TIED) if current and not any(tied) else saved.notes
+    responses = replace(saved, items=tuple(items), notes=notes)
     return Administration(links.allowing_for_edits(responses, linked), subjects)
 
 
-def _as_saved(project: Project, number: int, about: _About) -> Responses:
-    name, blob, table = (_column(project, number, column) for column in ("name", "choices", "people"))
+def _decode(name: str, record: str, blob: bytes, table: bytes) -> tuple[Responses, tuple[Link | None, ...]]:
+    about = from_json(_About, record)
     try:
         choices = Matrix(sparse.load_npz(io.BytesIO(blob)) if about.is_sparse else np.load(io.BytesIO(blob))["arr_0"])
         people = pd.read_parquet(io.BytesIO(table))
     except (zipfile.BadZipFile, zlib.error, OSError, ValueError, KeyError, EOFError) as error:
         raise InputError(f"The saved responses {name} are damaged. Restore the project from a copy.") from error
-    return Responses(name, about.items, choices, people, about.is_scored, about.blank_reading, about.notes)
+    return Responses(name, about.items, choices, people, about.is_scored, about.blank_reading, about.notes), about.links
+
+
+def _are_the_same(first: Responses, second: Responses) -> bool:
+    """By content, since the saved bytes differ between versions of NumPy and pandas."""
+    ours, theirs = first.choices.values, second.choices.values
+    return (
+        ours.shape == theirs.shape
+        and first.people["person_id"].tolist() == second.people["person_id"].tolist()
+        and not (ours != theirs).sum()
+    )
 
 
 def _outside_the_bank(answers: ItemAnswers, taken: Container[str], made: Sequence[Decision]) -> ItemAnswers:
@@ -142,7 +153,7 @@ def _outside_the_bank(answers: ItemAnswers, taken: Container[str], made: Sequenc
     return replace(answers, item_id=name, keys=rekeys[-1] if rekeys else answers.keys)
 
 
-def _column(project: Project, number: int, column: str) -> Any:
-    if not (found := project.rows(f"SELECT {column} FROM administrations WHERE id = ?", number)):
+def _row(project: Project, number: int, columns: str) -> Any:
+    if not (found := project.rows(f"SELECT {columns} FROM administrations WHERE id = ?", number)):
         raise InputError("These responses were deleted in another tab.")
-    return found[0][0]
+    return found[0]
