@@ -10,15 +10,18 @@ from unittest.mock import Mock
 import pytest
 from builders import as_upload, bank_of, csv_file
 
-from mcqlab import InputError
+from mcqlab import InputError, Settings
 from mcqlab.progress import silent
 from mcqlab.project import Project, create_project, delete_project, jobs, list_projects, uploads
+from mcqlab.project.administrations import Options
+from mcqlab.project.analysing import set_analysis_options
 from mcqlab.project.banks import current_bank
 from mcqlab.project.benchmarking import own_benchmarks
-from mcqlab.project.fitting import current_backtest
+from mcqlab.project.example import open_example
+from mcqlab.project.fitting import current_backtest, run_backtest
 from mcqlab.project.items import uploaded_items
 from mcqlab.project.predicting import current_predictions, run_prediction
-from mcqlab.project.reviewing import current_findings
+from mcqlab.project.reviewing import current_findings, decide
 from mcqlab.project.similar import near_duplicates
 from mcqlab.project.transfer import open_project_file
 from mcqlab.tables import Upload
@@ -79,6 +82,18 @@ def test_a_run_that_stopped_before_the_near_duplicates_is_finished_by_the_next(p
     assert (len(current_predictions(project).by_id), near_duplicates(project, "M18")) == (40, None)
     run_prediction(project, silent)
     assert list(near_duplicates(project, "M18")) == ["M03"]
+
+
+def test_a_backtest_stands_until_what_it_tested_changes():
+    project = open_example()
+    run_backtest(project, ["estimate"], Settings(), silent)
+    set_analysis_options(project, 1, Options(group=None))
+    assert current_backtest(project) is not None
+    set_analysis_options(project, 1, Options("rasch"))
+    assert current_backtest(project) is None
+    set_analysis_options(project, 1, Options())
+    decide(project, "M11", "rekey", "", ["C"])
+    assert current_backtest(project) is None
 
 
 def test_projects_are_named_listed_and_deleted(home):

@@ -73,7 +73,8 @@ def annotate(
     if plan.batches and not replies:
         backend, destination = _backend(model, base_url, local, request)
         say(plan.describe(destination))
-        if not (yes or local) and sys.stdin.isatty():
+        # On Windows, an empty standard input also calls itself a terminal.
+        if not (yes or local) and sys.stdin.isatty() and (sys.stdout.isatty() or sys.stderr.isatty()):
             click.confirm("Send them?", abort=True, err=True)
         with progress_bar() as progress:
             say(llm.run_plan(plan, backend, journal.save, progress))

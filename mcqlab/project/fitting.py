@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from mcqlab.bank import Bank, digest
+from mcqlab.bank import digest
 from mcqlab.difficulty import Settings, Target
 from mcqlab.difficulty.comparison import Backtest
 from mcqlab.difficulty.facts import KIND
 from mcqlab.progress import Progress, portion
 from mcqlab.project import models
+from mcqlab.project.administrations import Options, analysis_options, chosen_administration
 from mcqlab.project.annotating import current_setup
-from mcqlab.project.banks import BANK_TOPICS, current_bank
+from mcqlab.project.banks import BANK_TOPICS, current_bank, own_bank
 from mcqlab.project.database import Project, derived
 from mcqlab.project.predicting import run_prediction
 from mcqlab.records import to_json
@@ -50,10 +51,10 @@ def run_backtest(project: Project, methods: Sequence[str], settings: Settings, p
     progress(0, "Loading the encoder")
     from mcqlab.difficulty.backtesting import backtest
 
-    bank = current_bank(project)
+    tested, bank = _tested(project), current_bank(project)
     result = backtest(bank, methods, settings, progress=progress)
     tables = (table.to_json(orient="table", index=False) for table in (result.methods, result.held_out))
-    saved = _SavedBacktest(_tested(bank), next(tables), next(tables), result.target, result.verdict, result.notes)
+    saved = _SavedBacktest(tested, next(tables), next(tables), result.target, result.verdict, result.notes)
     project.set_setting("backtest", saved)
     return f"Tested {counted(len(result.methods), 'method')} on {result.methods['items'].max():,} items."
 
@@ -62,7 +63,7 @@ def run_backtest(project: Project, methods: Sequence[str], settings: Settings, p
 def current_backtest(project: Project) -> Backtest | None:
     """The last backtest, unless the items that it tested have changed."""
     saved = project.setting("backtest", _SavedBacktest)
-    if saved is None or saved.items != _tested(current_bank(project)):
+    if saved is None or saved.items != _tested(project):
         return None
     methods, held_out = (pd.read_json(io.StringIO(text), orient="table") for text in (saved.methods, saved.held_out))
     return Backtest(methods, held_out, saved.target, saved.verdict, saved.notes)
@@ -74,5 +75,14 @@ def load_checkpoint(project: Project, file: Upload) -> None:
     models.add_model(project, KIND, file.name, Checkpoint.from_files(file.name, unzip(file, FILES)).files())
 
 
-def _tested(bank: Bank) -> str:
-    return digest(sorted(to_json(replace(item, extra={})) for item in bank if item.is_piloted))
+@derived(*BANK_TOPICS)
+def _tested(project: Project) -> str:
+    """Calibrated values stand in by what they came from, since their last digits differ between machines."""
+    imported, number = own_bank(project), chosen_administration(project)
+    options = Options() if number is None else replace(analysis_options(project, number), group=None, reference=None)
+    items = [
+        [to_json(replace(imported[item.item_id], extra={})), item.p_value, [option.count for option in item.options]]
+        for item in current_bank(project)
+        if item.is_piloted
+    ]
+    return digest([sorted(map(digest, items)), to_json(options)])
