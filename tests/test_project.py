@@ -4,6 +4,7 @@ import zipfile
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import chain, repeat
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -20,6 +21,7 @@ from mcqlab.project.benchmarking import own_benchmarks
 from mcqlab.project.example import open_example
 from mcqlab.project.fitting import current_backtest, run_backtest
 from mcqlab.project.items import uploaded_items
+from mcqlab.project.levelling import current_levels, run_levels
 from mcqlab.project.predicting import current_predictions, run_prediction
 from mcqlab.project.reviewing import current_findings, decide
 from mcqlab.project.similar import near_duplicates
@@ -82,6 +84,17 @@ def test_a_run_that_stopped_before_the_near_duplicates_is_finished_by_the_next(p
     assert (len(current_predictions(project).by_id), near_duplicates(project, "M18")) == (40, None)
     run_prediction(project, silent)
     assert list(near_duplicates(project, "M18")) == ["M03"]
+
+
+@pytest.mark.parametrize("run", [run_prediction, run_levels])
+def test_results_are_saved_under_the_model_that_made_them(project, example, monkeypatch, run):
+    uploads.import_bank(project, as_upload(example.subset(range(3))))
+    with monkeypatch.context() as changes:
+        # Another tab chooses a model as soon as the run has begun with the shipped one.
+        changes.setattr("mcqlab.project.models.chosen_model", Mock(side_effect=chain([None], repeat("other"))))
+        run(project, silent)
+    assert [model == "other" for (model,) in project.rows("SELECT model FROM predictions")] == [False] * 3
+    assert current_predictions(project) is not None or current_levels(project) is not None
 
 
 def test_a_backtest_stands_until_what_it_tested_changes():

@@ -30,35 +30,35 @@ def level_facts(project: Project) -> IndraFacts:
     )
 
 
-def level_model(project: Project) -> "LevelModel":
+def level_model(project: Project, model: str | None) -> "LevelModel":
     from mcqlab.indra.checkpoint import shipped_model
 
-    model = models.chosen_model(project, KIND)
     return _own_model(project, model) if model else shipped_model()
 
 
 def explain_item(project: Project, item: Item) -> Explanation:
     from mcqlab.indra.attention import explain
 
-    return explain(level_model(project), item)
+    return explain(level_model(project, models.chosen_model(project, KIND)), item)
 
 
 def word_removal(project: Project, item: Item) -> np.ndarray:
     from mcqlab.indra.attention import removal_effects
 
-    return removal_effects(level_model(project), item)
+    return removal_effects(level_model(project, models.chosen_model(project, KIND)), item)
 
 
 def model_key(project: Project) -> str:
-    return models.model_key(project, KIND, SHIPPED_CHECKPOINT)
+    return models.model_key(models.chosen_model(project, KIND), SHIPPED_CHECKPOINT)
 
 
 def run_levels(project: Project, progress: Progress) -> str:
     progress(0, "Loading the model")
     from mcqlab.indra.attention import attend
 
-    bank, key = keyed_bank(project), model_key(project)
-    levels = attend(bank, level_model(project), progress=progress).items["predicted_level"]
+    bank, model = keyed_bank(project), models.chosen_model(project, KIND)
+    key = models.model_key(model, SHIPPED_CHECKPOINT)
+    levels = attend(bank, level_model(project, model), progress=progress).items["predicted_level"]
     with project.write("levels") as db:
         db.executemany(
             "REPLACE INTO predictions VALUES (?, ?, ?)",

@@ -73,9 +73,9 @@ def difficulty_checkpoint(project: Project, model: str | None) -> "Checkpoint":
     return Checkpoint.from_files(IN_USE, model_files(project, model)) if model else shipped_checkpoint()
 
 
-def model_key(project: Project, kind: str, shipped: Path) -> str:
-    """What the chosen model's predictions are saved under."""
-    return chosen_model(project, kind) or _shipped_id(shipped)
+def model_key(model: str | None, shipped: Path) -> str:
+    """What the model's predictions are saved under."""
+    return model or _shipped_id(shipped)
 
 
 @cache

@@ -29,16 +29,15 @@ def run_prediction(project: Project, progress: Progress) -> str:
     from mcqlab.difficulty.prediction import predict
 
     bank, model = own_bank(project), models.chosen_model(project, KIND)
-    key = models.model_key(project, KIND, SHIPPED_CHECKPOINT)
+    key = models.model_key(model, SHIPPED_CHECKPOINT)
     saved = {inputs for (inputs,) in project.rows("SELECT inputs FROM predictions WHERE model = ?", key)}
     missing = tuple(item for item in bank if _inputs(item) not in saved)
-    device = ""
     for items, report in chunks(progress, missing, _SAVED_EVERY):
         result = predict(Bank(tuple(items), bank.name), models.difficulty_checkpoint(project, model), progress=report)
         with project.write("predictions") as db:
             rows = [(key, _inputs(item), to_json(result.by_id[item.item_id])) for item in items]
             db.executemany("REPLACE INTO predictions VALUES (?, ?, ?)", rows)
-            put_setting(db, "device", device := result.device)
+            put_setting(db, "device", result.device)
         # Now, while the encoder still holds their texts.
         embed_items(project, items, portion(report, 1, 1))
     # Any that a stopped run left out.
@@ -46,7 +45,7 @@ def run_prediction(project: Project, progress: Progress) -> str:
     if not missing:
         return "Every prediction was already up to date."
     seconds = time.monotonic() - started
-    return f"Predicted {len(missing):,} of {len(bank):,} items on the {device} in {seconds:.1f} s."
+    return f"Predicted {len(missing):,} of {len(bank):,} items on the {result.device} in {seconds:.1f} s."
 
 
 @derived(*PREDICTION_TOPICS)
@@ -54,7 +53,7 @@ def current_predictions(project: Project) -> Predictions | None:
     """Those that hold for the items as they now stand, under the chosen model."""
     bank, model = current_bank(project), models.chosen_model(project, KIND)
     query = "SELECT inputs, data FROM predictions WHERE model = ?"
-    if not (saved := dict(project.rows(query, models.model_key(project, KIND, SHIPPED_CHECKPOINT)))):
+    if not (saved := dict(project.rows(query, models.model_key(model, SHIPPED_CHECKPOINT)))):
         return None
     by_id = {item.item_id: from_json(ItemPrediction, data) for item in bank if (data := saved.get(_inputs(item)))}
     predicted = Bank(tuple(item for item in bank if item.item_id in by_id), bank.name)
