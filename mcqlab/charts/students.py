@@ -18,7 +18,8 @@ def students_by_difficulty(students: pd.DataFrame, ordered: bool) -> go.Figure:
 
 
 def students_by_option(students: pd.DataFrame, ordered: bool, item: Item) -> go.Figure:
-    figure = _axes(ordered).update_layout(showlegend=True)
+    # A legend that wraps needs the margin to grow.
+    figure = _axes(ordered).update_layout(showlegend=True, margin={"r": 10, "autoexpand": True})
     for letter, group in students.groupby("likeliest_option"):
         index = LETTERS.index(str(letter))
         marker = {"color": theme.CATEGORIES[index], "symbol": theme.SYMBOLS[index], "size": 5}
