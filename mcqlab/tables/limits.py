@@ -1,4 +1,4 @@
-"""How large an input may be. Each limit is checked before the work or the memory that it guards is spent."""
+"""How large an input may be, and the refusal for each limit."""
 
 from mcqlab.errors import InputError
 
@@ -6,7 +6,7 @@ FILE_BYTES = 500_000_000
 UNPACKED_BYTES = 1_000_000_000
 CELL_CHARACTERS = 100_000
 COLUMNS = 100_000
-# Of a table that is held as text: a bank, a key, anchors, or any workbook's sheet.
+# Of a table that is held as text: a bank, a key, anchors, or a sheet of an xlsx or ods file.
 CELLS = 50_000_000
 ITEM_ROWS = 500_000
 # Of responses and results in CSV, which are held as codes.

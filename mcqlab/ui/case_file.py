@@ -76,7 +76,7 @@ def _decision(project: Project, findings: Findings, item_id: str) -> None:
 
 
 def _new_keys(project: Project, findings: Findings, item_id: str, key: str) -> list[str]:
-    """None until the choice is one that can be saved."""
+    """Empty until the choice is one that can be saved."""
     options, keys = reviewing.rekey_choices(project, item_id)
     chosen = st.multiselect("Accept as right", list(options), format_func=lambda o: f"{o}  {options[o][:60]}", key=key)
     if not reviewing.is_rekey(chosen, options, keys):
