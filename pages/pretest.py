@@ -13,8 +13,9 @@ if isinstance(estimates, str):
     st.info(estimates)
     st.stop()
 
+findings = current_findings(project)
 views = {
-    "One difficulty per item": partial(pretest.one_estimate, current_findings(project), estimates),
-    "Plan a pilot": partial(pretest.planner, current_findings(project), estimates),
+    "One difficulty per item": partial(pretest.one_estimate, findings, estimates),
+    "Plan a pilot": partial(pretest.planner, findings, estimates),
 }
 layout.tabs("pretest", views)

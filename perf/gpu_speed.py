@@ -4,18 +4,17 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
-from builders import bank_of, simulated_bank
+from builders import levelled_bank, simulated_bank
 from random_models import MINILM_SHAPE, SMOLLM_SHAPE, save_chat_model, save_encoder
 
 from mcqlab import Settings, attend, predict, train, train_levels
 from mcqlab.device import best_device, describe_device
-from mcqlab.indra import LEVELS, IndraSettings
+from mcqlab.indra import IndraSettings
 from mcqlab.llm.local import LocalModel
 
-KNOWN = bank_of(*(replace(one, level=LEVELS[n % 3]) for n, one in enumerate(simulated_bank(100))))
+KNOWN = levelled_bank(100)
 NEW = simulated_bank(1000, seed=1)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from mcqlab.bank import LETTERS, Bank, Item, Option
+from mcqlab.indra import LEVELS
 from mcqlab.tables import Upload
 
 HEADER = ["item_id", "stem", "option_a", "option_b", "option_c", "option_d", "key"]
@@ -57,6 +58,11 @@ def simulated_bank(size, seed=0, noise=0.3):
         )
         items.append(replace(made, options=tuple(replace(o, rationale=f"as {o.text}") for o in made.options)))
     return Bank(tuple(items), "simulated")
+
+
+def levelled_bank(size):
+    """The levels go round in turn, so the text says nothing of them."""
+    return bank_of(*(replace(one, level=LEVELS[n % 3]) for n, one in enumerate(simulated_bank(size))))
 
 
 def without(one, *names):

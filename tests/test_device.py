@@ -2,22 +2,21 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import torch
-from builders import bank_of, changed, item, simulated_bank, without
+from builders import changed, item, levelled_bank, without
 from random_models import TINY_SHAPE, save_chat_model
 
 from mcqlab import InputError, Settings, attend, device, predict, train, train_levels
 from mcqlab.encoders import pretrained
 from mcqlab.encoders.frozen import FrozenEncoder
-from mcqlab.indra import LEVELS, IndraSettings
+from mcqlab.indra import IndraSettings
 from mcqlab.llm import RequestError
 from mcqlab.llm.local import LocalModel
 
-BANK = bank_of(*(replace(one, level=LEVELS[n % 3]) for n, one in enumerate(simulated_bank(60))))
+BANK = levelled_bank(60)
 
 
 @pytest.fixture(scope="module")

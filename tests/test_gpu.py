@@ -1,18 +1,17 @@
 """A GPU must give what the CPU gives. These need no download."""
 
 import json
-from dataclasses import replace
 
 import pandas as pd
 import pytest
 import torch
-from builders import bank_of, item, simulated_bank
+from builders import item, levelled_bank
 from random_models import MINILM_SHAPE, SMOLLM_SHAPE, TINY_SHAPE, save_chat_model
 
 from mcqlab import Settings, attend, backtest, predict, train, train_levels
 from mcqlab.device import best_device, in_fitting_batches
 from mcqlab.difficulty.classroom import sample_classroom
-from mcqlab.indra import LEVELS, IndraSettings
+from mcqlab.indra import IndraSettings
 from mcqlab.indra.attention import explain, removal_effects
 from mcqlab.indra.checkpoint import LevelModel
 from mcqlab.llm.local import LocalModel
@@ -20,7 +19,7 @@ from mcqlab.llm.local import LocalModel
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(best_device().type == "cpu", reason="there is no GPU")]
 
 IS_SIMULATED = best_device().type == "tpu"
-BANK = bank_of(*(replace(one, level=LEVELS[n % 3]) for n, one in enumerate(simulated_bank(60))))
+BANK = levelled_bank(60)
 
 
 @pytest.fixture(scope="module")

@@ -4,20 +4,19 @@ from pathlib import Path
 
 import click
 
-from mcqlab.bank import EXAMPLE_BANK, read_bank
+from mcqlab.bank import EXAMPLE_BANK
 from mcqlab.cli import options
 from mcqlab.cli.console import say
 from mcqlab.errors import InputError
-from mcqlab.responses.example import simulate_example
-from mcqlab.tables import csv_bytes, read_folder, write_folder
+from mcqlab.responses.example import example_responses_csv
+from mcqlab.tables import read_folder, write_folder
 
 
 @click.command()
 @options.out_folder
 def example(out: Path) -> None:
     """Write 40 model-written items, and 600 simulated responses to them."""
-    responses = simulate_example(read_bank(EXAMPLE_BANK))
-    files = {"bank.csv": EXAMPLE_BANK.read_bytes(), "responses.csv": csv_bytes(responses)}
+    files = {"bank.csv": EXAMPLE_BANK.read_bytes(), "responses.csv": example_responses_csv()}
     if others := [name for name, data in read_folder(out, files).items() if data != files[name]]:
         raise InputError(f"{out} has a {others[0]} of its own. Give --out another folder.")
     write_folder(out, files)

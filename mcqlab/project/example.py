@@ -1,12 +1,12 @@
 """The example, in a project of its own so that it never replaces a user's bank."""
 
-from mcqlab.bank import EXAMPLE_BANK, read_bank
+from mcqlab.bank import EXAMPLE_BANK
 from mcqlab.project.administrations import import_responses, list_administrations
 from mcqlab.project.database import Project
 from mcqlab.project.folder import create_project, list_projects
 from mcqlab.project.uploads import import_bank, last_receipt
-from mcqlab.responses.example import simulate_example
-from mcqlab.tables import Upload, csv_bytes
+from mcqlab.responses.example import example_responses_csv
+from mcqlab.tables import Upload
 
 PROJECT_NAME = "Example (model-written)"
 BANK_NAME = "model-written example.csv"
@@ -18,8 +18,7 @@ def open_example() -> Project:
     if (project := next(filter(is_example, found), None)) is None:
         import_bank(project := create_project(PROJECT_NAME), Upload(BANK_NAME, EXAMPLE_BANK.read_bytes()))
     if not list_administrations(project):
-        answers = simulate_example(read_bank(EXAMPLE_BANK))
-        import_responses(project, Upload("simulated responses.csv", csv_bytes(answers)))
+        import_responses(project, Upload("simulated responses.csv", example_responses_csv()))
     return project
 
 

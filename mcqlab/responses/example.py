@@ -4,12 +4,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from mcqlab.bank import Bank
+from mcqlab.bank import EXAMPLE_BANK, Bank, read_bank
+from mcqlab.tables import csv_bytes
 
 # The example bank keys the mode of M11's scores; the median is option C.
 MISKEYED, TRUE_KEY = "M11", "C"
 DIF_ITEM = "S07"
 UNPILOTED = ("M01", "M13", "M18", "M19", "M20", "S03", "S14", "S20")
+
+
+def example_responses_csv() -> bytes:
+    return csv_bytes(simulate_example(read_bank(EXAMPLE_BANK)))
 
 
 def simulate_example(bank: Bank, people: int = 600, seed: int = 0) -> pd.DataFrame:
