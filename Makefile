@@ -18,9 +18,9 @@ lint: $(VENV)/installed-dev
 	$(BIN)/lint-imports
 
 checkpoints: $(VENV)/installed
-	$(BIN)/python -m mcqlab.difficulty.shipped $(DATA)
+	$(BIN)/python -m mcqlab.ml.difficulty.shipped $(DATA)
 	$(BIN)/python -m mcqlab.benchmarks.shipped $(DATA)
-	$(BIN)/python -m mcqlab.indra.shipped $(DATA)
+	$(BIN)/python -m mcqlab.ml.indra.shipped $(DATA)
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

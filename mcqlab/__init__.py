@@ -9,40 +9,40 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from mcqlab.analysis import analyze as analyze
-    from mcqlab.bank import read_bank as read_bank
     from mcqlab.benchmarks import calibrate_benchmark as calibrate_benchmark
     from mcqlab.benchmarks import read_results as read_results
-    from mcqlab.difficulty import Settings as Settings
-    from mcqlab.difficulty.backtesting import backtest as backtest
-    from mcqlab.difficulty.prediction import predict as predict
-    from mcqlab.difficulty.training import train as train
-    from mcqlab.errors import InputError as InputError
-    from mcqlab.indra.attention import attend as attend
-    from mcqlab.indra.training import train_levels as train_levels
-    from mcqlab.irt import calibrate as calibrate
+    from mcqlab.core.errors import InputError as InputError
+    from mcqlab.formats.banks import read_bank as read_bank
+    from mcqlab.formats.responses import read_responses as read_responses
     from mcqlab.llm import annotate as annotate
-    from mcqlab.responses import read_responses as read_responses
+    from mcqlab.measure.analysis import analyze as analyze
+    from mcqlab.measure.irt import calibrate as calibrate
+    from mcqlab.ml.difficulty import Settings as Settings
+    from mcqlab.ml.difficulty.backtesting import backtest as backtest
+    from mcqlab.ml.difficulty.prediction import predict as predict
+    from mcqlab.ml.difficulty.training import train as train
+    from mcqlab.ml.indra.attention import attend as attend
+    from mcqlab.ml.indra.training import train_levels as train_levels
     from mcqlab.review import Thresholds as Thresholds
     from mcqlab.review import flag as flag
 
 _HOMES = {
-    "InputError": "errors",
-    "Settings": "difficulty",
+    "InputError": "core.errors",
+    "Settings": "ml.difficulty",
     "Thresholds": "review",
-    "analyze": "analysis",
+    "analyze": "measure.analysis",
     "annotate": "llm",
-    "attend": "indra.attention",
-    "backtest": "difficulty.backtesting",
-    "calibrate": "irt",
+    "attend": "ml.indra.attention",
+    "backtest": "ml.difficulty.backtesting",
+    "calibrate": "measure.irt",
     "calibrate_benchmark": "benchmarks",
     "flag": "review",
-    "predict": "difficulty.prediction",
-    "read_bank": "bank",
-    "read_responses": "responses",
+    "predict": "ml.difficulty.prediction",
+    "read_bank": "formats.banks",
+    "read_responses": "formats.responses",
     "read_results": "benchmarks",
-    "train": "difficulty.training",
-    "train_levels": "indra.training",
+    "train": "ml.difficulty.training",
+    "train_levels": "ml.indra.training",
 }
 __all__ = list(_HOMES)
 

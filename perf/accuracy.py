@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from mcqlab.bank import read_bank
-from mcqlab.difficulty import Settings
-from mcqlab.difficulty.backtesting import backtest
-from mcqlab.difficulty.comparison import METHODS
-from mcqlab.encoders import EncoderName
+from mcqlab.formats.banks import read_bank
+from mcqlab.ml.difficulty import Settings
+from mcqlab.ml.difficulty.backtesting import backtest
+from mcqlab.ml.difficulty.comparison import METHODS
+from mcqlab.ml.encoders import EncoderName
 
 TEXT_ONLY = ("students", "mean", "metadata", "tfidf", "lr", "ft", "paper")
 BANKS = {

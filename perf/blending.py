@@ -9,12 +9,12 @@ import pandas as pd
 from scipy.special import expit
 
 from mcqlab import Settings, analyze, predict, read_bank, read_responses, train
-from mcqlab.analysis.observed import with_observations
-from mcqlab.bank import Bank, Item, Option
-from mcqlab.difficulty import ItemPrediction, Predictions
-from mcqlab.difficulty.checkpoint import shipped_checkpoint
-from mcqlab.pretest import estimate_difficulties
-from mcqlab.responses import Responses
+from mcqlab.core.items import Bank, Item, Option
+from mcqlab.core.responses import Responses
+from mcqlab.measure.analysis.observed import with_observations
+from mcqlab.measure.blending import estimate_difficulties
+from mcqlab.ml.difficulty import ItemPrediction, Predictions
+from mcqlab.ml.difficulty.checkpoint import shipped_checkpoint
 
 KNOWN, PILOTED = 150, 30
 

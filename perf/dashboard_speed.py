@@ -19,11 +19,11 @@ from playwright.sync_api import Browser
 from prediction_speed import copies
 
 from mcqlab import read_bank
-from mcqlab.bank import EXAMPLE_BANK
-from mcqlab.progress import silent
+from mcqlab.core.progress import silent
+from mcqlab.examples.bank import EXAMPLE_BANK
+from mcqlab.formats.tables import Upload, csv_bytes, load
 from mcqlab.project import administrations, create_project, list_projects, uploads
 from mcqlab.project.predicting import run_prediction
-from mcqlab.tables import Upload, csv_bytes, load
 
 READING_MS, REPEATS = 6000, 5
 # From the click until the page's last change is painted, once the script has ended and nothing has changed for a

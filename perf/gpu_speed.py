@@ -10,9 +10,9 @@ from builders import levelled_bank, simulated_bank
 from random_models import MINILM_SHAPE, SMOLLM_SHAPE, save_chat_model, save_encoder
 
 from mcqlab import Settings, attend, predict, train, train_levels
-from mcqlab.device import best_device, describe_device
-from mcqlab.indra import IndraSettings
 from mcqlab.llm.local import LocalModel
+from mcqlab.ml.device import best_device, describe_device
+from mcqlab.ml.indra import IndraSettings
 
 KNOWN = levelled_bank(100)
 NEW = simulated_bank(1000, seed=1)

@@ -7,9 +7,9 @@ from collections.abc import Callable
 import torch
 
 from mcqlab import read_bank
-from mcqlab.encoders import pretrained
-from mcqlab.indra.attention import attend, explain, removal_effects
-from mcqlab.indra.checkpoint import shipped_model
+from mcqlab.ml.encoders import pretrained
+from mcqlab.ml.indra.attention import attend, explain, removal_effects
+from mcqlab.ml.indra.checkpoint import shipped_model
 
 
 def least_seconds(*runs: Callable[[], object]) -> list[float]:

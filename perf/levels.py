@@ -10,12 +10,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from mcqlab import read_bank
-from mcqlab.difficulty.surface import whole_text
-from mcqlab.indra import IndraSettings
-from mcqlab.indra.encoding import WordEncoder
-from mcqlab.indra.facts import score_levels
-from mcqlab.indra.training import Labelled, fit, label, level_logits, split_items
-from mcqlab.words import words
+from mcqlab.core.words import words
+from mcqlab.ml.difficulty.surface import whole_text
+from mcqlab.ml.indra import IndraSettings
+from mcqlab.ml.indra.encoding import WordEncoder
+from mcqlab.ml.indra.facts import score_levels
+from mcqlab.ml.indra.training import Labelled, fit, label, level_logits, split_items
 
 VARIANTS = {
     "Plain attention": {"psychometric": False, "steps": 0},

@@ -14,9 +14,9 @@ import click
 from measure import run_command
 
 from mcqlab import predict, read_bank
-from mcqlab.bank import Bank
-from mcqlab.encoders import MINILM
-from mcqlab.encoders.frozen import frozen_encoder
+from mcqlab.core.items import Bank
+from mcqlab.ml.encoders import MINILM
+from mcqlab.ml.encoders.frozen import frozen_encoder
 
 PLAIN_WAY = """
 import json, sys, time

@@ -7,7 +7,7 @@ import tokenizers
 import torch
 import transformers
 
-from mcqlab.encoders import EncoderName
+from mcqlab.ml.encoders import EncoderName
 
 MINILM_SHAPE = {"hidden_size": 384, "num_hidden_layers": 6, "num_attention_heads": 12, "intermediate_size": 1536}
 SMOLLM_SHAPE = {

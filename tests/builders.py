@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from mcqlab.bank import LETTERS, Bank, Item, Option
-from mcqlab.indra import LEVELS
-from mcqlab.tables import Upload
+from mcqlab.core.items import LETTERS, Bank, Item, Option
+from mcqlab.formats.tables import Upload
+from mcqlab.ml.indra import LEVELS
 
 HEADER = ["item_id", "stem", "option_a", "option_b", "option_c", "option_d", "key"]
 WORDS = (

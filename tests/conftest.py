@@ -4,8 +4,9 @@ import pytest
 from click.testing import CliRunner
 from llm_server import ChatServer
 
-from mcqlab.bank import EXAMPLE_BANK, read_bank
 from mcqlab.cli import main
+from mcqlab.examples.bank import EXAMPLE_BANK
+from mcqlab.formats.banks import read_bank
 from mcqlab.project import create_project
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"

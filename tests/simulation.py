@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mcqlab.irt import probability
+from mcqlab.measure.irt import probability
 
 
 def true_items(rng, count, model="2pl"):

@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from simulation import answer, as_letters, simulate, true_items
 
-from mcqlab import InputError, analyze, calibrate, flag, irt, read_responses
-from mcqlab.analysis.observed import with_observations
-from mcqlab.classical.dif import benjamini_hochberg, mantel_haenszel
-from mcqlab.irt import covariance
+from mcqlab import InputError, analyze, calibrate, flag, read_responses
+from mcqlab.formats.anchors import read_anchors
+from mcqlab.measure import irt
+from mcqlab.measure.analysis.observed import with_observations
+from mcqlab.measure.classical.dif import benjamini_hochberg, mantel_haenszel
+from mcqlab.measure.irt import covariance
 
 
 def analysed(scores, **options):
@@ -84,7 +86,7 @@ def test_mantel_haenszel_and_its_correction_worked_on_paper():
 
 
 def test_anchors_as_mirt_writes_them():
-    assert irt.read_anchors(pd.DataFrame({"item": ["x", "Total"], "a1": 2, "d": 1})).to_numpy().tolist() == [
+    assert read_anchors(pd.DataFrame({"item": ["x", "Total"], "a1": 2, "d": 1})).to_numpy().tolist() == [
         ["x", 2, -0.5, 0]
     ]
 

@@ -10,10 +10,10 @@ from builders import as_upload, bank_of, item, read_text
 from llm_server import completion, error, sound_reply
 
 from mcqlab import InputError, annotate, llm, read_bank
+from mcqlab.core.progress import silent
 from mcqlab.llm import prompt
 from mcqlab.llm.local import LocalModel
 from mcqlab.llm.server import Server
-from mcqlab.progress import silent
 from mcqlab.project import annotating, reviewing, uploads
 from mcqlab.project.banks import annotation_plan, annotation_table, current_bank
 

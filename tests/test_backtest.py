@@ -5,9 +5,9 @@ import pytest
 from builders import bank_of, changed, simulated_bank, without
 
 from mcqlab import InputError, Settings, backtest
-from mcqlab.difficulty.comparison import METHODS
-from mcqlab.difficulty.methods import RUNNERS
-from mcqlab.difficulty.surface import surface_features
+from mcqlab.ml.difficulty.comparison import METHODS
+from mcqlab.ml.difficulty.methods import RUNNERS
+from mcqlab.ml.difficulty.surface import surface_features
 
 
 @pytest.mark.slow

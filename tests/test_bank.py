@@ -7,8 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcqlab import InputError, read_bank
-from mcqlab.bank import LETTERS, match_items, parse_bank, read_bank_table, related_groups, template
-from mcqlab.tables import Upload, clean_text, csv_bytes, xlsx_bytes
+from mcqlab.core.identity import match_items, related_groups
+from mcqlab.core.items import LETTERS
+from mcqlab.examples.bank import template
+from mcqlab.formats.banks import parse_bank, read_bank_table
+from mcqlab.formats.tables import Upload, clean_text, csv_bytes, xlsx_bytes
 
 
 def receipt_for(*rows, header=HEADER):

@@ -11,7 +11,7 @@ from simulation import simulate
 from mcqlab import InputError, calibrate
 from mcqlab.benchmarks import Results, calibrate_benchmark, engines, py_irt_engine, read_results, short_form
 from mcqlab.benchmarks.files import flagged_items, load_benchmark
-from mcqlab.tables import Upload
+from mcqlab.formats.tables import Upload
 
 EXPECTED = pd.DataFrame([[1.0, 0.0], [0.0, np.nan]], ["007", "7"], ["q1", "q2"])
 

@@ -8,9 +8,9 @@ import pytest
 from builders import bank_of, changed, item, simulated_bank, without
 
 from mcqlab import InputError, Settings, predict, train
-from mcqlab.bank import LETTERS
-from mcqlab.difficulty.checkpoint import Checkpoint, shipped_checkpoint
-from mcqlab.difficulty.classroom import sample_classroom
+from mcqlab.core.items import LETTERS
+from mcqlab.ml.difficulty.checkpoint import Checkpoint, shipped_checkpoint
+from mcqlab.ml.difficulty.classroom import sample_classroom
 
 NEW = simulated_bank(8, seed=9)
 NEW = changed(NEW, lambda one: replace(one, item_id=f"new-{one.item_id}"))

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from builders import HEADER, as_upload, csv_file, read_text, simulated_bank
 
-from mcqlab.bank import EXAMPLE_BANK
+from mcqlab.examples.bank import EXAMPLE_BANK
 
 
 def test_check_stops_at_a_bad_row_unless_told_to_skip(cli):

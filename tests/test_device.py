@@ -9,12 +9,13 @@ import torch
 from builders import changed, item, levelled_bank, without
 from random_models import TINY_SHAPE, save_chat_model
 
-from mcqlab import InputError, Settings, attend, device, predict, train, train_levels
-from mcqlab.encoders import pretrained
-from mcqlab.encoders.frozen import FrozenEncoder
-from mcqlab.indra import IndraSettings
+from mcqlab import InputError, Settings, attend, predict, train, train_levels
 from mcqlab.llm import RequestError
 from mcqlab.llm.local import LocalModel
+from mcqlab.ml import device
+from mcqlab.ml.encoders import pretrained
+from mcqlab.ml.encoders.frozen import FrozenEncoder
+from mcqlab.ml.indra import IndraSettings
 
 BANK = levelled_bank(60)
 
@@ -119,7 +120,7 @@ def test_bfloat16_trains_to_nearly_the_same(tiny_encoder, chat_model, monkeypatc
 
 def test_float16_moves_the_shipped_predictions_very_little(example, monkeypatch):
     def difficulties():
-        monkeypatch.setattr("mcqlab.difficulty.prediction.frozen_encoder", FrozenEncoder)
+        monkeypatch.setattr("mcqlab.ml.difficulty.prediction.frozen_encoder", FrozenEncoder)
         return predict(changed(example.subset(range(4)), lambda one: without(one, "estimate"))).items[
             "predicted_difficulty"
         ]

@@ -3,11 +3,11 @@
 import pytest
 from builders import as_upload, csv_file
 
+from mcqlab.examples.responses import simulate_example
+from mcqlab.formats.tables import Upload, csv_bytes, xlsx_bytes
 from mcqlab.project import administrations, reviewing, uploads
 from mcqlab.report import analysis_files, bank_with_results, flag_sheets
 from mcqlab.report.committee import report_html
-from mcqlab.responses.example import simulate_example
-from mcqlab.tables import Upload, csv_bytes, xlsx_bytes
 
 
 def raw_answers(bank, people):

@@ -11,9 +11,9 @@ import pytest
 from builders import as_upload
 
 from mcqlab import InputError
-from mcqlab.bank import EXAMPLE_BANK
-from mcqlab.encoders import MINILM
-from mcqlab.encoders.frozen import frozen_encoder
+from mcqlab.examples.bank import EXAMPLE_BANK
+from mcqlab.ml.encoders import MINILM
+from mcqlab.ml.encoders.frozen import frozen_encoder
 from mcqlab.project import Project, jobs, reviewing, uploads
 from mcqlab.project.banks import current_bank, own_bank
 from mcqlab.project.example import open_example

@@ -9,12 +9,12 @@ from builders import item, levelled_bank
 from random_models import MINILM_SHAPE, SMOLLM_SHAPE, TINY_SHAPE, save_chat_model
 
 from mcqlab import Settings, attend, backtest, predict, train, train_levels
-from mcqlab.device import best_device, in_fitting_batches
-from mcqlab.difficulty.classroom import sample_classroom
-from mcqlab.indra import IndraSettings
-from mcqlab.indra.attention import explain, removal_effects
-from mcqlab.indra.checkpoint import LevelModel
 from mcqlab.llm.local import LocalModel
+from mcqlab.ml.device import best_device, in_fitting_batches
+from mcqlab.ml.difficulty.classroom import sample_classroom
+from mcqlab.ml.indra import IndraSettings
+from mcqlab.ml.indra.attention import explain, removal_effects
+from mcqlab.ml.indra.checkpoint import LevelModel
 
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(best_device().type == "cpu", reason="there is no GPU")]
 

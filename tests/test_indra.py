@@ -9,13 +9,13 @@ import torch
 from builders import as_upload, bank_of, changed, item, simulated_bank
 
 from mcqlab import InputError
-from mcqlab.indra import LEVELS, IndraSettings, reading
-from mcqlab.indra.attention import attend, explain, removal_effects
-from mcqlab.indra.checkpoint import LevelModel, shipped_model
-from mcqlab.indra.facts import score_levels
-from mcqlab.indra.layer import refine
-from mcqlab.indra.training import train_levels
-from mcqlab.syntax import ParsedWord
+from mcqlab.ml.indra import LEVELS, IndraSettings, reading
+from mcqlab.ml.indra.attention import attend, explain, removal_effects
+from mcqlab.ml.indra.checkpoint import LevelModel, shipped_model
+from mcqlab.ml.indra.facts import score_levels
+from mcqlab.ml.indra.layer import refine
+from mcqlab.ml.indra.training import train_levels
+from mcqlab.ml.syntax import ParsedWord
 
 
 def levelled(size):

@@ -10,9 +10,9 @@ import pytest
 from simulation import simulate
 
 from mcqlab import analyze, calibrate, read_responses
-from mcqlab.irt import information
-from mcqlab.irt.fit import item_fit
-from mcqlab.irt.scoring import as_scores
+from mcqlab.measure.irt import information
+from mcqlab.measure.irt.fit import item_fit
+from mcqlab.measure.irt.scoring import as_scores
 
 CASES = {
     "rasch": simulate(800, 12, "rasch", seed=1, sd=1.4),

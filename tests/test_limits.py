@@ -10,7 +10,7 @@ import pytest
 from builders import HEADER, csv_file
 
 from mcqlab import read_bank
-from mcqlab.tables import Upload
+from mcqlab.formats.tables import Upload
 
 CAPPED = """
 import resource
@@ -100,7 +100,7 @@ def test_a_file_past_a_limit_is_refused(tmp_path, command, write, cause):
 
 
 def test_the_empty_rows_and_columns_that_spreadsheets_save_count_for_nothing(monkeypatch):
-    monkeypatch.setattr("mcqlab.tables.limits.ITEM_ROWS", 1)
+    monkeypatch.setattr("mcqlab.formats.tables.limits.ITEM_ROWS", 1)
     rows = [HEADER, ["1", "Which?", *"wxyz", "A"]]
     padded = ods(*((1, [*((text, 1) for text in row), ("", 1017)]) for row in rows), (1_048_574, [("", 1024)]))
     assert read_bank(Upload("bank.ods", padded)).items == read_bank(csv_file([*rows, *[[""] * 7] * 1000])).items

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import mcqlab
-from mcqlab.bank import EXAMPLE_BANK
+from mcqlab.examples.bank import EXAMPLE_BANK
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

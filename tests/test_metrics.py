@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from builders import item, simulated_bank
 
-from mcqlab.difficulty import metrics, observed_difficulty
-from mcqlab.difficulty.folds import assign_folds, paper_split
+from mcqlab.ml.difficulty import metrics, observed_difficulty
+from mcqlab.ml.splits import assign_folds, paper_split
 
 
 def test_match_leaves_out_true_ties_and_halves_predicted_ones():

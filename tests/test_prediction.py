@@ -6,9 +6,9 @@ from builders import bank_of, changed, simulated_bank, without
 from scipy.stats import spearmanr
 
 from mcqlab import InputError, Settings, predict, read_bank, train
-from mcqlab.difficulty import describe
-from mcqlab.encoders import MINILM, EncoderName, pretrained
-from mcqlab.encoders.frozen import FrozenEncoder, frozen_encoder
+from mcqlab.ml.difficulty import describe
+from mcqlab.ml.encoders import MINILM, EncoderName, pretrained
+from mcqlab.ml.encoders.frozen import FrozenEncoder, frozen_encoder
 
 
 def test_each_item_takes_the_richest_route_it_can(example):

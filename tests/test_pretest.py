@@ -9,13 +9,13 @@ from blending import simulate, summarise
 from builders import as_upload, bank_of, changed, csv_file, item, read_text, simulated_bank
 
 from mcqlab import InputError, Settings, flag, predict, read_bank, read_responses, train
-from mcqlab.bank import LETTERS
-from mcqlab.pretest import Estimates, estimate_difficulties, plan_pilot
+from mcqlab.core.items import LETTERS
+from mcqlab.formats.tables import Upload, csv_bytes
+from mcqlab.measure.blending import Estimates, estimate_difficulties, plan_pilot
 from mcqlab.project import administrations, analysing, create_project, reviewing, transfer, uploads
 from mcqlab.project.banks import current_bank
 from mcqlab.project.example import open_example
 from mcqlab.report import bank_with_results, flag_sheets
-from mcqlab.tables import Upload, csv_bytes
 
 
 @pytest.mark.parametrize("people", [10, 50])
@@ -139,7 +139,7 @@ def test_the_whole_bank_and_the_project_file_load_back():
 
 
 def test_the_report_and_flags_from_the_command(cli, example):
-    from mcqlab.responses.example import simulate_example
+    from mcqlab.examples.responses import simulate_example
 
     marked = bank_of(*(replace(one, stem=one.stem + " <script>alert(1)</script>") for one in example))
     Path("bank.csv").write_bytes(as_upload(marked).data)

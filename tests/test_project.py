@@ -12,7 +12,8 @@ import pytest
 from builders import as_upload, bank_of, csv_file
 
 from mcqlab import InputError, Settings
-from mcqlab.progress import silent
+from mcqlab.core.progress import silent
+from mcqlab.formats.tables import Upload
 from mcqlab.project import Project, create_project, delete_project, jobs, list_projects, uploads
 from mcqlab.project.administrations import Options
 from mcqlab.project.analysing import set_analysis_options
@@ -26,7 +27,6 @@ from mcqlab.project.predicting import current_predictions, run_prediction
 from mcqlab.project.reviewing import current_findings, decide
 from mcqlab.project.similar import near_duplicates
 from mcqlab.project.transfer import open_project_file
-from mcqlab.tables import Upload
 
 UNNAMED = [
     ["stem", "A", "B", "C", "key"],

@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from simulation import simulate
 
-from mcqlab import InputError, analyze, calibrate_benchmark, flag, irt, read_bank, read_responses, read_results
-from mcqlab.tables import Upload, csv_bytes
+from mcqlab import InputError, analyze, calibrate_benchmark, flag, read_bank, read_responses, read_results
+from mcqlab.formats.tables import Upload, csv_bytes
+from mcqlab.measure import irt
 
 EXAMPLES = int(os.environ.get("PROPERTY_EXAMPLES", "60"))
 seeded = settings(derandomize=True, deadline=None, max_examples=EXAMPLES)

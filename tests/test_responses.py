@@ -5,8 +5,8 @@ from builders import bank_of, csv_file, item
 from simulation import as_letters, simulate
 
 from mcqlab import InputError, analyze, read_responses
-from mcqlab.matrix import NOT_SHOWN, RIGHT
-from mcqlab.tables import Upload, categories
+from mcqlab.core.matrix import NOT_SHOWN, RIGHT
+from mcqlab.formats.tables import Upload, categories
 
 KEY = {"Q1": "A", "Q2": "D"}
 WIDE = [["student_id", "Q1", "Q2"], ["s1", "A", "D"], ["s2", "B", "D"], ["s3", "A", ""], ["s4", "C", "A"]]
@@ -112,7 +112,7 @@ def test_a_sparse_long_file_gives_what_the_dense_one_does(monkeypatch):
     long = answers.melt("student_id", var_name="item_id", value_name="response").query("response != ''")
     key = dict.fromkeys(long["item_id"], "A")
     thin = analyze(read_responses(long, key), "2pl")
-    monkeypatch.setattr("mcqlab.matrix._SPARSE_FILL", 0)
+    monkeypatch.setattr("mcqlab.core.matrix._SPARSE_FILL", 0)
     full = analyze(read_responses(long, key), "2pl")
     assert (thin.responses.choices.is_sparse, full.responses.choices.is_sparse) == (True, False)
     pd.testing.assert_frame_equal(thin.items, full.items, atol=1e-3, rtol=1e-3)

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcqlab import InputError, read_bank
-from mcqlab.bank import parse_bank, read_bank_table
-from mcqlab.tables import Upload, csv_bytes, limits, parse_number, read_table, write_folder, xlsx_bytes
-from mcqlab.tables.cells import guard_formula, unguard_formula
+from mcqlab.formats.banks import parse_bank, read_bank_table
+from mcqlab.formats.tables import Upload, csv_bytes, limits, parse_number, read_table, write_folder, xlsx_bytes
+from mcqlab.formats.tables.cells import guard_formula, unguard_formula
 
 ROWS = [
     [*HEADER, "p_value"],

@@ -2,6 +2,6 @@
 
 from mcqlab.benchmarks.calibration import Benchmark, calibrate_benchmark
 from mcqlab.benchmarks.engines import ENGINES, Engine
-from mcqlab.benchmarks.read import ChoiceNeededError, Results, read_results
+from mcqlab.formats.evaluations.read import ChoiceNeededError, Results, read_results
 
 __all__ = ["ENGINES", "Benchmark", "ChoiceNeededError", "Engine", "Results", "calibrate_benchmark", "read_results"]

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mcqlab import irt
 from mcqlab.benchmarks import engines, ranks
 from mcqlab.benchmarks.engines import Engine
-from mcqlab.benchmarks.read import Results
-from mcqlab.errors import InputError
-from mcqlab.progress import Progress, silent
-from mcqlab.proportions import Z_95
-from mcqlab.tables import note_on
+from mcqlab.core.errors import InputError
+from mcqlab.core.progress import Progress, silent
+from mcqlab.core.proportions import Z_95
+from mcqlab.core.words import note_on
+from mcqlab.formats.evaluations.read import Results
+from mcqlab.measure import irt
 
 FORMAT_VERSION = 1
 KIND = "benchmark"

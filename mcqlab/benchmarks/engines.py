@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from mcqlab import irt
 from mcqlab.benchmarks import py_irt_engine
-from mcqlab.matrix import Floats
+from mcqlab.core.matrix import Floats
+from mcqlab.measure import irt
 
 Engine = Literal["em", "py-irt"]
 ENGINES: dict[Engine, str] = {

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from mcqlab.benchmarks.calibration import FORMAT_VERSION, KIND, Benchmark, Summary
-from mcqlab.errors import InputError
-from mcqlab.proportions import Z_90
-from mcqlab.records import from_json, to_json
-from mcqlab.resources import resource
-from mcqlab.tables import csv_bytes, read_folder
-from mcqlab.tables.cells import unguard_formula
+from mcqlab.core.errors import InputError
+from mcqlab.core.proportions import Z_90
+from mcqlab.core.records import from_json, to_json
+from mcqlab.core.resources import resource
+from mcqlab.formats.tables import csv_bytes, read_folder
+from mcqlab.formats.tables.cells import unguard_formula
 
 SHIPPED = resource("checkpoints") / "benchmarks"
 FLAG_RULES = {

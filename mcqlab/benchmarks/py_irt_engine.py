@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mcqlab.errors import InputError
-from mcqlab.matrix import Floats
+from mcqlab.core.errors import InputError
+from mcqlab.core.matrix import Floats
 
 EPOCHS = 2000
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mcqlab.matrix import Floats
-from mcqlab.proportions import Z_95
+from mcqlab.core.matrix import Floats
+from mcqlab.core.proportions import Z_95
 
 TOP = 20
 RANKINGS = {

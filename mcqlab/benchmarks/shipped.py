@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcqlab.benchmarks import calibrate_benchmark, read_results
 from mcqlab.benchmarks.files import SHIPPED, benchmark_files
-from mcqlab.tables import write_folder
+from mcqlab.formats.tables import write_folder
 
 _ZERO_EVAL = "Results from ZeroEval (github.com/WildEval/ZeroEval, Apache-2.0)"
 SOURCES = {

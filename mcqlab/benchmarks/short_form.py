@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from mcqlab import irt
 from mcqlab.benchmarks.calibration import Benchmark
-from mcqlab.errors import InputError
-from mcqlab.tables import listing
+from mcqlab.core.errors import InputError
+from mcqlab.core.words import listing
+from mcqlab.measure import irt
 
 _PRIOR_WIDENING = 2.0
 

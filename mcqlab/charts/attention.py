@@ -6,9 +6,9 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from mcqlab.bank import Item
 from mcqlab.charts import theme
-from mcqlab.indra.results import Explanation
+from mcqlab.core.items import Item
+from mcqlab.ml.indra.results import Explanation
 
 _STRONGEST = 0.7
 

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mcqlab.analysis import Analysis
 from mcqlab.charts import theme
+from mcqlab.measure.analysis import Analysis
 
 
 def histogram(

@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcqlab import irt
 from mcqlab.benchmarks import Benchmark
 from mcqlab.benchmarks.ranks import RANKINGS, TOP
 from mcqlab.charts import theme
+from mcqlab.measure import irt
 
 _LEADERS = 40
 

@@ -4,10 +4,10 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from mcqlab import irt
-from mcqlab.analysis import Analysis
 from mcqlab.charts import theme
-from mcqlab.proportions import wilson_interval
+from mcqlab.core.proportions import wilson_interval
+from mcqlab.measure import irt
+from mcqlab.measure.analysis import Analysis
 
 _MOST_CURVES = 8
 

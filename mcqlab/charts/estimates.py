@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcqlab.charts import theme
-from mcqlab.pretest import Estimates
+from mcqlab.measure.blending import Estimates
 
 
 def three_estimates(estimates: Estimates, item_id: str) -> go.Figure:

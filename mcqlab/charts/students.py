@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcqlab.bank import LETTERS, Item
 from mcqlab.charts import theme
+from mcqlab.core.items import LETTERS, Item
 
 
 def students_by_difficulty(students: pd.DataFrame, ordered: bool) -> go.Figure:

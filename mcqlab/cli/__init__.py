@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from mcqlab import __version__
-from mcqlab.errors import InputError, describe_fault
+from mcqlab.core.errors import InputError, describe_fault
 
 # Each command's module in this package, and its name there.
 _COMMANDS = {

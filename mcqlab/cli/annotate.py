@@ -8,30 +8,30 @@ from typing import Any, get_args
 import click
 
 from mcqlab import llm
-from mcqlab.bank import Bank
-from mcqlab.cli import options
+from mcqlab.cli import parameters
 from mcqlab.cli.banks import takes_bank
 from mcqlab.cli.console import progress_bar, say
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.items import Bank
+from mcqlab.core.words import counted
+from mcqlab.formats.tables import load, write_folder, write_table
 from mcqlab.llm import by_hand
 from mcqlab.llm.endpoint import ReplyFormat, TokenParameter
 from mcqlab.llm.journal import Journal
 from mcqlab.llm.run import BATCH_SIZE
-from mcqlab.tables import load, write_folder, write_table
-from mcqlab.words import counted
 
 _ERRORS_SHOWN = 10
 
 
 @click.command()
 @takes_bank
-@options.out_file()
+@parameters.out_file()
 @click.option("--model", required=True, help="The server's model, a Hugging Face name, or the chat tool's model.")
 @click.option("--population", required=True, help="Who takes the test.")
 @click.option("--base-url", help="An OpenAI-compatible server, instead of OpenAI. Its key goes in MCQLAB_API_KEY.")
 @click.option("--local", is_flag=True, help="Run the model on this machine.")
-@click.option("--prompts", type=options.FOLDER, help="Send nothing: write prompts for a chat tool to this folder.")
-@click.option("--replies", type=options.FILE, multiple=True, help="Send nothing: read a chat tool's replies.")
+@click.option("--prompts", type=parameters.FOLDER, help="Send nothing: write prompts for a chat tool to this folder.")
+@click.option("--replies", type=parameters.FILE, multiple=True, help="Send nothing: read a chat tool's replies.")
 @click.option("--batch-size", type=click.IntRange(1, 100), help=f"Items per request; {BATCH_SIZE}, or 1 with --local.")
 @click.option("--overwrite", is_flag=True, help="Also replace the bank's own rationales and estimates.")
 @click.option("--yes", is_flag=True, help="At a terminal, send without asking.")

@@ -6,26 +6,27 @@ from typing import Any
 
 import click
 
-from mcqlab.bank import KEY_FORMATS, Bank, KeyFormat, parse_bank, read_bank_table
-from mcqlab.cli import options
+from mcqlab.cli import parameters
 from mcqlab.cli.console import say
-from mcqlab.tables import describe_problems, header_key, write_table
-from mcqlab.words import counted
+from mcqlab.core.items import Bank
+from mcqlab.core.words import counted
+from mcqlab.formats.banks import KEY_FORMATS, KeyFormat, parse_bank, read_bank_table
+from mcqlab.formats.tables import describe_problems, header_key, write_table
 
 _READING = ("columns", "key_format", "encoding", "sheet", "skip_bad_rows")
 
 
-def takes_bank(command: options.Command) -> options.Command:
+def takes_bank(command: parameters.Command) -> parameters.Command:
     """Give a command the BANK argument and its options, and pass it the bank."""
 
-    @options.together(
-        click.argument("bank", type=options.FILE),
+    @parameters.together(
+        click.argument("bank", type=parameters.FILE),
         click.option(
             "--column",
             "columns",
             multiple=True,
             metavar="HEADER=NAME",
-            callback=options.assignments,
+            callback=parameters.assignments,
             help="Say what a column is, such as Frage=stem. With no name it only passes through.",
         ),
         click.option("--key-format", type=click.Choice(list(KEY_FORMATS)), help="What the key column holds."),
@@ -35,7 +36,7 @@ def takes_bank(command: options.Command) -> options.Command:
     )
     @wraps(command)
     def with_bank(bank: Path, **arguments: Any) -> None:
-        options.refuse_overwriting([bank], [arguments["out"]] if arguments["out"] else [])
+        parameters.refuse_overwriting([bank], [arguments["out"]] if arguments["out"] else [])
         reading = {name: arguments.pop(name) for name in _READING}
         command(read_and_report(bank, **reading), **arguments)
 
@@ -63,7 +64,7 @@ def read_and_report(
 
 @click.command()
 @takes_bank
-@options.out_file()
+@parameters.out_file()
 def check(bank: Bank, out: Path) -> None:
     """Write a bank as it was understood, with keys as letters."""
     write_table(out, {"items": bank.to_frame()})

@@ -7,24 +7,24 @@ import pandas as pd
 
 from mcqlab.benchmarks import ENGINES, Engine, calibrate_benchmark, read_results, short_form
 from mcqlab.benchmarks.files import benchmark_files, load_benchmark
-from mcqlab.cli import options
+from mcqlab.cli import parameters
 from mcqlab.cli.console import progress_bar, say
-from mcqlab.tables import csv_bytes, listing, write_folder
-from mcqlab.words import counted
+from mcqlab.core.words import counted, listing
+from mcqlab.formats.tables import csv_bytes, write_folder
 
 _SHORT_FORM = "short_form.csv"
 
 
 @click.command()
 @click.argument("results", nargs=-1, required=True, type=click.Path(path_type=Path))
-@options.out_folder
+@parameters.out_folder
 @click.option("--engine", type=click.Choice(list(ENGINES)), default="em")
 @click.option("--metric", help="Where the logs have several.")
 @click.option("--filter", "answer_filter", help="Where lm-evaluation-harness logs have several.")
 @click.option("--short-form", "size", type=click.IntRange(1), help="Also write so many items, for estimating accuracy.")
 @click.option("--range", "abilities", type=(float, float), help="Choose them for information between two θ instead.")
 @click.option(
-    "--place-on", type=options.FOLDER, help="Only place these models on an earlier output, or on gsm8k and so on."
+    "--place-on", type=parameters.FOLDER, help="Only place these models on an earlier output, or on gsm8k and so on."
 )
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0)
 def benchmark(
@@ -54,7 +54,7 @@ def benchmark(
             files[_SHORT_FORM] = _short_form(fitted.items, size, abilities, seed)
         elif (out / _SHORT_FORM).exists():
             say(f"{_SHORT_FORM} is left as it was, and belongs to an earlier calibration.")
-    options.refuse_overwriting(results, [out / name for name in files])
+    parameters.refuse_overwriting(results, [out / name for name in files])
     write_folder(out, files)
     say(f"Wrote {listing(files, 6)} to {out}.")
 

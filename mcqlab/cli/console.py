@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import click
 from tqdm import tqdm
 
-from mcqlab.progress import Progress
+from mcqlab.core.progress import Progress
 
 
 def say(*lines: str) -> None:

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from mcqlab.resources import resource
+from mcqlab.core.resources import resource
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

@@ -6,16 +6,16 @@ from typing import Any
 import click
 
 import mcqlab
-from mcqlab.bank import Bank
-from mcqlab.cli import levels, options
+from mcqlab.cli import levels, parameters
 from mcqlab.cli.banks import takes_bank
 from mcqlab.cli.console import progress_bar, say
-from mcqlab.difficulty import ROUTES, SCALES, Settings, describe
-from mcqlab.difficulty.comparison import METHODS
-from mcqlab.encoders import EncoderName
-from mcqlab.tables import write_table
+from mcqlab.core.items import Bank
+from mcqlab.formats.tables import write_table
+from mcqlab.ml.difficulty import ROUTES, SCALES, Settings, describe
+from mcqlab.ml.difficulty.comparison import METHODS
+from mcqlab.ml.encoders import EncoderName
 
-_settings = options.together(
+_settings = parameters.together(
     click.option("--target", type=click.Choice(list(SCALES)), help="IRT b or -logit p; b where the bank has it."),
     click.option("--encoder", type=EncoderName.parse, metavar="NAME[@REVISION]", help="Any Hugging Face encoder."),
     click.option("--seed", type=click.IntRange(0, 2**31), default=0),
@@ -28,8 +28,8 @@ _settings = options.together(
 
 @click.command()
 @takes_bank
-@options.out_file()
-@options.checkpoint
+@parameters.out_file()
+@parameters.checkpoint
 def predict(bank: Bank, out: Path, checkpoint: Path | None) -> None:
     """Write the bank with each item's predicted difficulty, interval and option shares."""
     with progress_bar() as progress:
@@ -41,7 +41,7 @@ def predict(bank: Bank, out: Path, checkpoint: Path | None) -> None:
 
 @click.command()
 @takes_bank
-@options.out_folder
+@parameters.out_folder
 @click.option("--method", type=click.Choice(["students", "paper", *levels.PRESETS]), default="students")
 @click.option("--population", default="", help="Who the test takers were, for the model's card.")
 @click.option(
@@ -49,7 +49,7 @@ def predict(bank: Bank, out: Path, checkpoint: Path | None) -> None:
     "changes",
     multiple=True,
     metavar="NAME=VALUE",
-    callback=options.assignments,
+    callback=parameters.assignments,
     help="A setting of INDRA, such as beta=0.",
 )
 @_settings
@@ -72,7 +72,7 @@ def train(bank: Bank, out: Path, changes: dict[str, str], **settings: Any) -> No
 
 @click.command()
 @takes_bank
-@options.out_file()
+@parameters.out_file()
 @click.option("--method", "methods", multiple=True, type=click.Choice(list(METHODS)), help="Repeat for several.")
 @click.option("--repeats", type=click.IntRange(1), default=1, help="Different splits to average over.")
 @_settings

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import click
 
-from mcqlab.bank import EXAMPLE_BANK
-from mcqlab.cli import options
+from mcqlab.cli import parameters
 from mcqlab.cli.console import say
-from mcqlab.errors import InputError
-from mcqlab.responses.example import example_responses_csv
-from mcqlab.tables import read_folder, write_folder
+from mcqlab.core.errors import InputError
+from mcqlab.examples.bank import EXAMPLE_BANK
+from mcqlab.examples.responses import example_responses_csv
+from mcqlab.formats.tables import read_folder, write_folder
 
 
 @click.command()
-@options.out_folder
+@parameters.out_folder
 def example(out: Path) -> None:
     """Write 40 model-written items, and 600 simulated responses to them."""
     files = {"bank.csv": EXAMPLE_BANK.read_bytes(), "responses.csv": example_responses_csv()}

@@ -9,24 +9,24 @@ import click
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
-from mcqlab.bank import Bank
-from mcqlab.cli import options
+from mcqlab.cli import parameters
 from mcqlab.cli.banks import takes_bank
 from mcqlab.cli.console import progress_bar, say
-from mcqlab.errors import InputError
-from mcqlab.indra import LEVELS, PAPER_PRESET, IndraSettings
-from mcqlab.tables import csv_bytes, write_folder
+from mcqlab.core.errors import InputError
+from mcqlab.core.items import Bank
+from mcqlab.formats.tables import csv_bytes, write_folder
+from mcqlab.ml.indra import LEVELS, PAPER_PRESET, IndraSettings
 
 PRESETS = {"indra": IndraSettings(), "indra-paper": PAPER_PRESET}
 
 
 @click.command()
 @takes_bank
-@options.out_folder
-@options.checkpoint
+@parameters.out_folder
+@parameters.checkpoint
 def attend(bank: Bank, out: Path, checkpoint: Path | None) -> None:
     """Predict Easy, Medium or Hard, and write each word's a, b and attention."""
-    from mcqlab.indra.attention import attend
+    from mcqlab.ml.indra.attention import attend
 
     with progress_bar() as progress:
         levels = attend(bank, checkpoint, progress=progress)
@@ -41,7 +41,7 @@ def attend(bank: Bank, out: Path, checkpoint: Path | None) -> None:
 
 
 def train_indra(bank: Bank, out: Path, method: str, changes: Mapping[str, Any]) -> None:
-    from mcqlab.indra.training import train_levels
+    from mcqlab.ml.indra.training import train_levels
 
     names = [setting.name for setting in fields(IndraSettings)]
     if unknown := [name for name in changes if name not in names]:

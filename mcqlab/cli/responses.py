@@ -6,27 +6,28 @@ from typing import Any, get_args
 import click
 import pandas as pd
 
-from mcqlab import irt
-from mcqlab.analysis import Analysis, analyze
-from mcqlab.bank import Bank
-from mcqlab.cli import options
+from mcqlab.cli import parameters
 from mcqlab.cli.banks import read_and_report
 from mcqlab.cli.console import progress_bar, say
+from mcqlab.core.items import Bank
+from mcqlab.core.responses import BLANK_READINGS
+from mcqlab.core.words import counted
+from mcqlab.formats.responses import read_responses
+from mcqlab.formats.responses.labels import AnswerFormat
+from mcqlab.formats.tables import csv_bytes, write_folder
+from mcqlab.measure import irt
+from mcqlab.measure.analysis import Analysis, analyze
 from mcqlab.report import Findings, analysis_files
-from mcqlab.responses import BLANK_READINGS, read_responses
-from mcqlab.responses.labels import AnswerFormat
 from mcqlab.review import Thresholds, flag
-from mcqlab.tables import csv_bytes, write_folder
-from mcqlab.words import counted
 
-analysis_options = options.together(
+analysis_options = parameters.together(
     click.option(
         "--model", type=click.Choice(list(irt.MODELS), case_sensitive=False), help="By default, by the sample's size."
     ),
     click.option("--no-priors", is_flag=True, help="Plain marginal maximum likelihood."),
     click.option("--group", metavar="COLUMN", help="Test each item for DIF between this column's groups."),
     click.option("--reference", metavar="GROUP", help="The group named 'reference', or the largest, unless given."),
-    click.option("--anchors", type=options.FILE, help="Fixed parameters: item_id, a, b, c, or mirt's a1, d, g."),
+    click.option("--anchors", type=parameters.FILE, help="Fixed parameters: item_id, a, b, c, or mirt's a1, d, g."),
     click.option("--blanks", type=click.Choice(list(BLANK_READINGS)), default="auto"),
     click.option("--answer-format", type=click.Choice(get_args(AnswerFormat)), help="What the answers are written as."),
 )
@@ -54,12 +55,12 @@ def read_and_analyze(
 
 
 @click.command("analyze")
-@click.argument("responses", type=options.FILE)
-@click.option("--key", type=options.FILE, help="A table of item_id and key.")
-@click.option("--bank", type=options.FILE, help="The item bank, for its keys and options.")
-@options.out_folder
+@click.argument("responses", type=parameters.FILE)
+@click.option("--key", type=parameters.FILE, help="A table of item_id and key.")
+@click.option("--bank", type=parameters.FILE, help="The item bank, for its keys and options.")
+@parameters.out_folder
 @analysis_options
-@options.thresholds
+@parameters.thresholds
 @click.option("--encoding", help="Of the responses; needed only for old non-Western files.")
 @click.option("--sheet", help="The workbook's sheet.")
 def analyze_command(
@@ -72,7 +73,7 @@ def analyze_command(
     files = analysis_files(Findings(responses.name, items or Bank(()), flags, thresholds, analysis=analysis), analysis)
     if (out / "dif.csv").exists():
         files.setdefault("dif.csv", csv_bytes(pd.DataFrame({"note": ["This analysis compared no groups."]})))
-    options.refuse_overwriting([responses, key, bank, settings["anchors"]], [out / name for name in files])
+    parameters.refuse_overwriting([responses, key, bank, settings["anchors"]], [out / name for name in files])
     write_folder(out, files)
     flagged = counted(flags["item_id"].nunique(), "item")
     say(f"{analysis.scale or 'No IRT model'}; {counted(len(flags), 'flag')} on {flagged}.")

@@ -6,27 +6,27 @@ from typing import Any
 import click
 
 import mcqlab
-from mcqlab.analysis.observed import with_observations
-from mcqlab.bank import Bank
-from mcqlab.cli import options
+from mcqlab.cli import parameters
 from mcqlab.cli.banks import takes_bank
 from mcqlab.cli.console import progress_bar, say
 from mcqlab.cli.responses import analysis_options, read_and_analyze
-from mcqlab.difficulty import Predictions
-from mcqlab.pretest import estimate_difficulties
+from mcqlab.core.items import Bank
+from mcqlab.core.words import counted
+from mcqlab.formats.tables import write_file, write_table
+from mcqlab.measure.analysis.observed import with_observations
+from mcqlab.measure.blending import estimate_difficulties
+from mcqlab.ml.difficulty import Predictions
 from mcqlab.report import Findings, flag_sheets
 from mcqlab.review import Thresholds, flag
-from mcqlab.tables import write_file, write_table
-from mcqlab.words import counted
 
 
 @click.command()
 @takes_bank
-@options.out_file(".csv", ".xlsx", ".html")
-@click.option("--responses", type=options.FILE, help="Responses to these items.")
-@options.checkpoint
+@parameters.out_file(".csv", ".xlsx", ".html")
+@click.option("--responses", type=parameters.FILE, help="Responses to these items.")
+@parameters.checkpoint
 @click.option("--no-predict", is_flag=True, help="Use only the wording and the statistics.")
-@options.thresholds
+@parameters.thresholds
 @click.option("--information", is_flag=True, help="Also list rarely chosen distractors.")
 @click.option("--cut", type=click.FloatRange(0, 1), help="The cut score as a proportion correct, for the report.")
 @analysis_options
@@ -42,7 +42,7 @@ def flags(
     **settings: Any,
 ) -> None:
     """Write a row per flag, worst first, with its evidence and item; or, as .html, the committee's report."""
-    options.refuse_overwriting([responses, settings["anchors"]], [out])
+    parameters.refuse_overwriting([responses, settings["anchors"]], [out])
     analysis = read_and_analyze(responses, None, bank, **settings) if responses else None
     observed = with_observations(bank, analysis) if analysis else bank
     predictions = None if no_predict else _predict_if_useful(observed, checkpoint)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from mcqlab.bank import Item
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.items import Item
 from mcqlab.llm.prompt import PROMPT_VERSION
 
 

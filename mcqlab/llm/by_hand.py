@@ -1,13 +1,13 @@
 """The route without an API: prompts to paste into a chat tool, and its replies read back."""
 
-from mcqlab.bank import Bank
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.items import Bank
+from mcqlab.formats.tables import Upload
+from mcqlab.formats.tables.delimited import decode
 from mcqlab.llm import prompt
 from mcqlab.llm.annotations import Outcome
 from mcqlab.llm.plan import Plan
 from mcqlab.llm.replies import parse_reply
-from mcqlab.tables import Upload
-from mcqlab.tables.delimited import decode
 
 
 def prompt_text(plan: Plan, index: int) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
 from mcqlab.llm.prompt import reply_schema
 
 OPENAI = "https://api.openai.com/v1"

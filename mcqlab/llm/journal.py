@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcqlab.bank import Bank
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.items import Bank
+from mcqlab.core.records import from_json, to_json
 from mcqlab.llm.annotations import Annotation, Outcome
 from mcqlab.llm.plan import Plan, apply_annotations
 from mcqlab.llm.prompt import request_id
-from mcqlab.records import from_json, to_json
 
 
 @dataclass(frozen=True)

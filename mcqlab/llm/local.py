@@ -13,12 +13,12 @@ import torch
 import transformers
 from torch import Tensor
 
-from mcqlab.bank import Item
-from mcqlab.device import best_device, inference_dtype, is_out_of_memory, to_best_device
-from mcqlab.encoders import EncoderName
-from mcqlab.encoders.pretrained import load_pretrained
+from mcqlab.core.items import Item
 from mcqlab.llm import prompt
 from mcqlab.llm.annotations import RequestError, StopRunError
+from mcqlab.ml.device import best_device, inference_dtype, is_out_of_memory, to_best_device
+from mcqlab.ml.encoders import EncoderName
+from mcqlab.ml.encoders.pretrained import load_pretrained
 
 _RATIONALE_TOKENS = 150
 _PLACEHOLDER = "@@input@@"

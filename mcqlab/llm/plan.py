@@ -4,11 +4,11 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mcqlab.bank import Bank, Item, Option
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.items import Bank, Item, Option
+from mcqlab.core.words import counted
 from mcqlab.llm import prompt
 from mcqlab.llm.annotations import Annotation
-from mcqlab.words import counted
 
 # The exported column that says which question an item's annotation answered.
 STAMP = "annotation_id"

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mcqlab.bank import Item, digest, squash
+from mcqlab.core.items import Item, digest, squash
 
 # Raise this with any change to the wording, so that old replies are not taken for new ones.
 PROMPT_VERSION = 1

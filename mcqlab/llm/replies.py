@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mcqlab.bank import Item
+from mcqlab.core.items import Item
+from mcqlab.formats.tables import clean_text
 from mcqlab.llm.annotations import Annotation, Failure, Outcome
-from mcqlab.tables import clean_text
 
 _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s*"(?:id|options)"')

@@ -6,13 +6,14 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 
-from mcqlab.bank import Bank, Item, as_bank
+from mcqlab.core.items import Bank, Item
+from mcqlab.core.progress import Progress, silent
+from mcqlab.formats.banks import as_bank
+from mcqlab.formats.tables import Source
 from mcqlab.llm.annotations import Annotation, Backend, Failure, Outcome, RequestError, StopRunError
 from mcqlab.llm.journal import Annotated, Journal
 from mcqlab.llm.plan import Plan, plan_requests
 from mcqlab.llm.replies import parse_reply
-from mcqlab.progress import Progress, silent
-from mcqlab.tables import Source
 
 Save = Callable[[Sequence[Outcome]], None]
 BATCH_SIZE = 8

@@ -5,7 +5,7 @@ from typing import Any
 
 import openai
 
-from mcqlab.bank import Item
+from mcqlab.core.items import Item
 from mcqlab.llm import prompt
 from mcqlab.llm.annotations import RequestError, StopRunError
 from mcqlab.llm.endpoint import Endpoint

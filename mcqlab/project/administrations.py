@@ -11,19 +11,20 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mcqlab import irt
-from mcqlab.errors import InputError
-from mcqlab.matrix import Matrix
+from mcqlab.core.decisions import Decision
+from mcqlab.core.errors import InputError
+from mcqlab.core.matrix import Matrix
+from mcqlab.core.records import from_json, to_json
+from mcqlab.core.responses import Blanks, ItemAnswers, Responses
+from mcqlab.formats.responses import read_responses
+from mcqlab.formats.responses.labels import AnswerFormat
+from mcqlab.formats.tables import Upload
+from mcqlab.measure import irt
 from mcqlab.project import decisions, links
 from mcqlab.project.database import Project, derived, put_setting
 from mcqlab.project.items import KEY_TOPICS, keyed_items
 from mcqlab.project.links import Link
 from mcqlab.project.uploads import keyed_bank
-from mcqlab.records import from_json, to_json
-from mcqlab.responses import Blanks, ItemAnswers, Responses, read_responses
-from mcqlab.responses.labels import AnswerFormat
-from mcqlab.review.decisions import Decision
-from mcqlab.tables import Upload
 
 RESPONSE_TOPICS = (*KEY_TOPICS, "responses")
 _SAVED = "name, about, choices, people"

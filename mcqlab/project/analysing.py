@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
-from mcqlab.analysis import Analysis, analyze
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.records import to_json
+from mcqlab.core.responses import Responses
+from mcqlab.formats.tables import Upload
+from mcqlab.measure.analysis import Analysis, analyze
 from mcqlab.project.administrations import (
     Options,
     administration,
@@ -13,9 +16,6 @@ from mcqlab.project.administrations import (
 )
 from mcqlab.project.database import Project, derived
 from mcqlab.project.items import KEY_TOPICS
-from mcqlab.records import to_json
-from mcqlab.responses import Responses
-from mcqlab.tables import Upload
 
 
 def set_analysis_options(project: Project, number: int, options: Options) -> None:

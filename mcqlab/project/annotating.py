@@ -7,16 +7,16 @@ from typing import Literal
 import pandas as pd
 
 from mcqlab import llm
-from mcqlab.bank import Bank, Item, digest
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.items import Bank, Item, digest
+from mcqlab.core.progress import Progress
+from mcqlab.core.records import from_json, to_json
+from mcqlab.formats.tables import Upload, clean_text
 from mcqlab.llm import by_hand
 from mcqlab.llm.plan import STAMP, cleared, filled
 from mcqlab.llm.replies import checked_shares
 from mcqlab.llm.run import BATCH_SIZE
-from mcqlab.progress import Progress
 from mcqlab.project.database import Project, derived
-from mcqlab.records import from_json, to_json
-from mcqlab.tables import Upload, clean_text
 
 ANNOTATION_TOPICS = ("annotations", "annotation_setup")
 EDITED = "edited by the user"

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from mcqlab import llm
-from mcqlab.analysis.observed import with_observations
-from mcqlab.bank import Bank
+from mcqlab.core.items import Bank
+from mcqlab.measure.analysis.observed import with_observations
 from mcqlab.project import annotating
 from mcqlab.project.administrations import RESPONSE_TOPICS
 from mcqlab.project.analysing import current_analysis

@@ -5,7 +5,7 @@ from dataclasses import replace
 from mcqlab.benchmarks import Benchmark, Engine, Results, calibrate_benchmark
 from mcqlab.benchmarks.calibration import KIND
 from mcqlab.benchmarks.files import benchmark_files, from_files
-from mcqlab.progress import Progress
+from mcqlab.core.progress import Progress
 from mcqlab.project import models
 from mcqlab.project.database import Project, derived
 

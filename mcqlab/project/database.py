@@ -14,8 +14,8 @@ from urllib.parse import quote
 
 from cachetools import LRUCache
 
-from mcqlab.errors import InputError
-from mcqlab.records import from_json, to_json
+from mcqlab.core.errors import InputError
+from mcqlab.core.records import from_json, to_json
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"mcql")

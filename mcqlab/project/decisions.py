@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mcqlab.bank import Item
-from mcqlab.bank.identity import has_new_key, letters_now
+from mcqlab.core.decisions import ACTIONS, Decision
+from mcqlab.core.identity import has_new_key, letters_now
+from mcqlab.core.items import Item
+from mcqlab.core.records import from_json, to_json
 from mcqlab.project.database import Project, derived
-from mcqlab.records import from_json, to_json
-from mcqlab.review.decisions import ACTIONS, Decision
 
 
 def record(project: Project, subject: str, decision: Decision) -> None:

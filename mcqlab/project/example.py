@@ -1,12 +1,12 @@
 """The example, in a project of its own so that it never replaces a user's bank."""
 
-from mcqlab.bank import EXAMPLE_BANK
+from mcqlab.examples.bank import EXAMPLE_BANK
+from mcqlab.examples.responses import example_responses_csv
+from mcqlab.formats.tables import Upload
 from mcqlab.project.administrations import import_responses, list_administrations
 from mcqlab.project.database import Project
 from mcqlab.project.folder import create_project, list_projects
 from mcqlab.project.uploads import import_bank, last_receipt
-from mcqlab.responses.example import example_responses_csv
-from mcqlab.tables import Upload
 
 PROJECT_NAME = "Example (model-written)"
 BANK_NAME = "model-written example.csv"

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from mcqlab.bank import digest
-from mcqlab.difficulty import Settings, Target
-from mcqlab.difficulty.comparison import Backtest
-from mcqlab.difficulty.facts import KIND
-from mcqlab.progress import Progress, portion
+from mcqlab.core.items import digest
+from mcqlab.core.progress import Progress, portion
+from mcqlab.core.records import to_json
+from mcqlab.core.words import counted
+from mcqlab.formats.tables import Upload
+from mcqlab.formats.tables.archive import unzip
+from mcqlab.ml.difficulty import Settings, Target
+from mcqlab.ml.difficulty.comparison import Backtest
+from mcqlab.ml.difficulty.facts import KIND
 from mcqlab.project import models
 from mcqlab.project.administrations import Options, analysis_options, chosen_administration
 from mcqlab.project.annotating import current_setup
 from mcqlab.project.banks import BANK_TOPICS, current_bank, own_bank
 from mcqlab.project.database import Project, derived
 from mcqlab.project.predicting import run_prediction
-from mcqlab.records import to_json
-from mcqlab.tables import Upload
-from mcqlab.tables.archive import unzip
-from mcqlab.words import counted
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class _SavedBacktest:
 
 def run_training(project: Project, settings: Settings, progress: Progress) -> str:
     progress(0, "Loading the encoder")
-    from mcqlab.difficulty.training import train
+    from mcqlab.ml.difficulty.training import train
 
     bank = current_bank(project)
     settings = replace(settings, population=current_setup(project).population)
@@ -49,7 +49,7 @@ def run_training(project: Project, settings: Settings, progress: Progress) -> st
 
 def run_backtest(project: Project, methods: Sequence[str], settings: Settings, progress: Progress) -> str:
     progress(0, "Loading the encoder")
-    from mcqlab.difficulty.backtesting import backtest
+    from mcqlab.ml.difficulty.backtesting import backtest
 
     tested, bank = _tested(project), current_bank(project)
     result = backtest(bank, methods, settings, progress=progress)
@@ -70,7 +70,7 @@ def current_backtest(project: Project) -> Backtest | None:
 
 
 def load_checkpoint(project: Project, file: Upload) -> None:
-    from mcqlab.difficulty.checkpoint import FILES, Checkpoint
+    from mcqlab.ml.difficulty.checkpoint import FILES, Checkpoint
 
     models.add_model(project, KIND, file.name, Checkpoint.from_files(file.name, unzip(file, FILES)).files())
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
 from mcqlab.project.database import Project
 from mcqlab.project.jobs import remove_locks, running_jobs
 

@@ -4,11 +4,12 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mcqlab.bank import Item, match_items
+from mcqlab.core.identity import match_items
+from mcqlab.core.items import Item
+from mcqlab.core.records import from_json, to_json
+from mcqlab.core.words import note_on
 from mcqlab.project import decisions
 from mcqlab.project.database import Project, derived
-from mcqlab.records import from_json, to_json
-from mcqlab.tables import note_on
 
 KEY_TOPICS = ("bank", "rekeys")
 

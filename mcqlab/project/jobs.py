@@ -15,8 +15,8 @@ from typing import Literal
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from mcqlab.errors import InputError, describe_fault
-from mcqlab.progress import Progress
+from mcqlab.core.errors import InputError, describe_fault
+from mcqlab.core.progress import Progress
 from mcqlab.project.database import Project
 
 Status = Literal["running", "cancelling", "done", "cancelled", "failed", "interrupted"]

@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from mcqlab.bank import Item, digest
-from mcqlab.indra import SHIPPED_CHECKPOINT, IndraFacts, IndraSettings
-from mcqlab.indra.facts import KIND, read_facts
-from mcqlab.indra.results import Explanation
-from mcqlab.progress import Progress
+from mcqlab.core.items import Item, digest
+from mcqlab.core.progress import Progress
+from mcqlab.formats.tables import Upload
+from mcqlab.formats.tables.archive import unzip
+from mcqlab.ml.indra import SHIPPED_CHECKPOINT, IndraFacts, IndraSettings
+from mcqlab.ml.indra.facts import KIND, read_facts
+from mcqlab.ml.indra.results import Explanation
 from mcqlab.project import models
 from mcqlab.project.database import Project, derived
 from mcqlab.project.items import KEY_TOPICS
 from mcqlab.project.uploads import keyed_bank
-from mcqlab.tables import Upload
-from mcqlab.tables.archive import unzip
 
 if TYPE_CHECKING:
-    from mcqlab.indra.checkpoint import LevelModel
+    from mcqlab.ml.indra.checkpoint import LevelModel
 
 LEVEL_TOPICS = (*KEY_TOPICS, "models", "levels")
 
@@ -31,19 +31,19 @@ def level_facts(project: Project) -> IndraFacts:
 
 
 def level_model(project: Project, model: str | None) -> "LevelModel":
-    from mcqlab.indra.checkpoint import shipped_model
+    from mcqlab.ml.indra.checkpoint import shipped_model
 
     return _own_model(project, model) if model else shipped_model()
 
 
 def explain_item(project: Project, item: Item) -> Explanation:
-    from mcqlab.indra.attention import explain
+    from mcqlab.ml.indra.attention import explain
 
     return explain(level_model(project, models.chosen_model(project, KIND)), item)
 
 
 def word_removal(project: Project, item: Item) -> np.ndarray:
-    from mcqlab.indra.attention import removal_effects
+    from mcqlab.ml.indra.attention import removal_effects
 
     return removal_effects(level_model(project, models.chosen_model(project, KIND)), item)
 
@@ -54,7 +54,7 @@ def model_key(project: Project) -> str:
 
 def run_levels(project: Project, progress: Progress) -> str:
     progress(0, "Loading the model")
-    from mcqlab.indra.attention import attend
+    from mcqlab.ml.indra.attention import attend
 
     bank, model = keyed_bank(project), models.chosen_model(project, KIND)
     key = models.model_key(model, SHIPPED_CHECKPOINT)
@@ -79,7 +79,7 @@ def current_levels(project: Project) -> pd.DataFrame | None:
 
 def run_level_training(project: Project, settings: IndraSettings, progress: Progress) -> str:
     progress(0, "Loading the encoder")
-    from mcqlab.indra.training import train_levels
+    from mcqlab.ml.indra.training import train_levels
 
     bank = keyed_bank(project)
     models.add_model(project, KIND, f"Trained on {bank.name}", train_levels(bank, settings, progress=progress).files())
@@ -87,14 +87,14 @@ def run_level_training(project: Project, settings: IndraSettings, progress: Prog
 
 
 def load_level_model(project: Project, file: Upload) -> None:
-    from mcqlab.indra.checkpoint import FILES, LevelModel
+    from mcqlab.ml.indra.checkpoint import FILES, LevelModel
 
     models.add_model(project, KIND, file.name, LevelModel.from_files(file.name, unzip(file, FILES)).files())
 
 
 @derived(keep=1)
 def _own_model(project: Project, model: str) -> "LevelModel":
-    from mcqlab.indra.checkpoint import LevelModel
+    from mcqlab.ml.indra.checkpoint import LevelModel
 
     return LevelModel.from_files(models.IN_USE, models.model_files(project, model))
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcqlab.bank import Item
-from mcqlab.bank.identity import has_new_key, letters_now
-from mcqlab.responses import ItemAnswers, Responses
-from mcqlab.tables import note_on
+from mcqlab.core.identity import has_new_key, letters_now
+from mcqlab.core.items import Item
+from mcqlab.core.responses import ItemAnswers, Responses
+from mcqlab.core.words import note_on
 
 
 @dataclass(frozen=True)

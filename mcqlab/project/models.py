@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mcqlab.difficulty import SHIPPED_CHECKPOINT, ModelFacts, read_facts
+from mcqlab.core.records import CONFIG
+from mcqlab.formats.tables import read_folder
+from mcqlab.ml.difficulty import SHIPPED_CHECKPOINT, ModelFacts, read_facts
 from mcqlab.project.database import Project, derived, put_setting
-from mcqlab.records import CONFIG
-from mcqlab.tables import read_folder
 
 if TYPE_CHECKING:
-    from mcqlab.difficulty.checkpoint import Checkpoint
+    from mcqlab.ml.difficulty.checkpoint import Checkpoint
 
 IN_USE = "The model in use"
 
@@ -68,7 +68,7 @@ def difficulty_facts(project: Project, model: str | None) -> ModelFacts:
 
 @derived(keep=2)
 def difficulty_checkpoint(project: Project, model: str | None) -> "Checkpoint":
-    from mcqlab.difficulty.checkpoint import Checkpoint, shipped_checkpoint
+    from mcqlab.ml.difficulty.checkpoint import Checkpoint, shipped_checkpoint
 
     return Checkpoint.from_files(IN_USE, model_files(project, model)) if model else shipped_checkpoint()
 

@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mcqlab.bank import Bank, Item, digest
-from mcqlab.difficulty import ROUTES, SHIPPED_CHECKPOINT, ItemPrediction, Predictions
-from mcqlab.difficulty.facts import KIND
-from mcqlab.errors import InputError
-from mcqlab.progress import Progress, chunks, portion
+from mcqlab.core.errors import InputError
+from mcqlab.core.items import Bank, Item, digest
+from mcqlab.core.progress import Progress, chunks, portion
+from mcqlab.core.records import from_json, to_json
+from mcqlab.ml.difficulty import ROUTES, SHIPPED_CHECKPOINT, ItemPrediction, Predictions
+from mcqlab.ml.difficulty.facts import KIND
 from mcqlab.project import models
 from mcqlab.project.banks import BANK_TOPICS, current_bank, own_bank
 from mcqlab.project.database import Project, derived, put_setting
 from mcqlab.project.similar import embed_items
-from mcqlab.records import from_json, to_json
 
 if TYPE_CHECKING:
-    from mcqlab.difficulty.classroom import Classroom
+    from mcqlab.ml.difficulty.classroom import Classroom
 
 PREDICTION_TOPICS = (*BANK_TOPICS, "models", "predictions")
 _SAVED_EVERY = 4096
@@ -26,7 +26,7 @@ _SAVED_EVERY = 4096
 def run_prediction(project: Project, progress: Progress) -> str:
     progress(0, "Loading the model")
     started = time.monotonic()
-    from mcqlab.difficulty.prediction import predict
+    from mcqlab.ml.difficulty.prediction import predict
 
     bank, model = own_bank(project), models.chosen_model(project, KIND)
     key = models.model_key(model, SHIPPED_CHECKPOINT)
@@ -74,7 +74,7 @@ def prediction_table(project: Project) -> pd.DataFrame:
 
 @derived(*PREDICTION_TOPICS)
 def classroom(project: Project, item_id: str) -> "Classroom":
-    from mcqlab.difficulty.classroom import sample_classroom
+    from mcqlab.ml.difficulty.classroom import sample_classroom
 
     predictions = required_predictions(project)
     checkpoint = models.difficulty_checkpoint(project, models.chosen_model(project, KIND))

@@ -5,9 +5,10 @@ from datetime import datetime
 
 import pandas as pd
 
-from mcqlab.classical.cut import RekeyEffect, preview_rekey
-from mcqlab.errors import InputError
-from mcqlab.pretest import Estimates, estimate_difficulties
+from mcqlab.core.decisions import Action, Decision
+from mcqlab.core.errors import InputError
+from mcqlab.measure.blending import Estimates, estimate_difficulties
+from mcqlab.measure.classical.cut import RekeyEffect, preview_rekey
 from mcqlab.project import administrations, decisions
 from mcqlab.project.analysing import all_responses, current_analysis
 from mcqlab.project.banks import current_bank, own_bank
@@ -17,7 +18,6 @@ from mcqlab.project.levelling import current_levels
 from mcqlab.project.predicting import PREDICTION_TOPICS, current_predictions
 from mcqlab.report import Findings
 from mcqlab.review import Thresholds, flag
-from mcqlab.review.decisions import Action, Decision
 
 DEFAULT_CUT = 0.6
 REKEY_RULE = "Choose a key other than the present one, and leave at least one distractor."

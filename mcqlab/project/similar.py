@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcqlab.bank import Item
-from mcqlab.encoders import MINILM
-from mcqlab.progress import Progress, chunks
+from mcqlab.core.items import Item
+from mcqlab.core.progress import Progress, chunks
+from mcqlab.core.words import main_script
+from mcqlab.ml.encoders import MINILM
 from mcqlab.project.database import Project, derived
 from mcqlab.project.items import uploaded_items
-from mcqlab.words import main_script
 
 _ALIKE = 0.85
 _MOST_SHOWN = 3
@@ -18,7 +18,7 @@ _CHUNK = 512
 
 def embed_items(project: Project, items: Sequence[Item], progress: Progress) -> None:
     """The encoder reads Latin script only: to it, all Kannada items would look alike."""
-    from mcqlab.encoders.frozen import frozen_encoder
+    from mcqlab.ml.encoders.frozen import frozen_encoder
 
     saved = {fingerprint for (fingerprint,) in project.rows("SELECT fingerprint FROM embeddings")}
     new = [item for item in items if item.fingerprint not in saved and main_script(item.prompt) == "Latin"]

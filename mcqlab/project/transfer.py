@@ -4,10 +4,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.formats.tables import Upload, write_file
 from mcqlab.project.database import Project, put_setting
 from mcqlab.project.folder import new_path, projects_folder, unused_name
-from mcqlab.tables import Upload, write_file
 
 
 def project_bytes(project: Project) -> bytes:

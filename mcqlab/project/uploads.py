@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from mcqlab.bank import Bank, KeyFormat, parse_bank, read_bank_table
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.items import Bank
+from mcqlab.formats.banks import KeyFormat, parse_bank, read_bank_table
+from mcqlab.formats.tables import Problem, Table, Upload, load
 from mcqlab.project.database import Project, derived, put_setting
 from mcqlab.project.items import keyed_items, replace_items
-from mcqlab.tables import Problem, Table, Upload, load
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ import plotly.graph_objects as go
 import plotly.offline
 from markupsafe import Markup
 
-from mcqlab import __version__, irt
+from mcqlab import __version__
 from mcqlab.charts import curves
 from mcqlab.charts.estimates import three_estimates
-from mcqlab.difficulty import ROUTES, describe
+from mcqlab.measure import irt
+from mcqlab.ml.difficulty import ROUTES, describe
 from mcqlab.report.findings import Findings
 from mcqlab.review import RULES, SEVERITIES
 

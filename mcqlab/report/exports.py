@@ -4,10 +4,10 @@ import json
 
 import pandas as pd
 
-from mcqlab.analysis import Analysis
-from mcqlab.irt import METRIC
+from mcqlab.formats.tables import csv_bytes
+from mcqlab.measure.analysis import Analysis
+from mcqlab.measure.irt import METRIC
 from mcqlab.report.findings import Findings
-from mcqlab.tables import csv_bytes
 
 _OBSERVED = ["n", "p_value", "item_rest", "a", "b", "c", "se_b", "dif_delta", "dif_class"]
 _ESTIMATED = {

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from mcqlab.analysis import Analysis
-from mcqlab.bank import Bank
-from mcqlab.difficulty import Predictions
-from mcqlab.pretest import Estimates
+from mcqlab.core.decisions import Decision
+from mcqlab.core.items import Bank
+from mcqlab.measure.analysis import Analysis
+from mcqlab.measure.blending import Estimates
+from mcqlab.ml.difficulty import Predictions
 from mcqlab.review import Thresholds
-from mcqlab.review.decisions import Decision
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,19 @@ from dataclasses import replace
 
 import pandas as pd
 
-from mcqlab.analysis import Analysis
-from mcqlab.analysis.observed import with_observations
-from mcqlab.bank import Bank, as_bank
-from mcqlab.difficulty import Predictions
-from mcqlab.pretest import Estimates
+from mcqlab.core.items import Bank
+from mcqlab.formats.banks import as_bank
+from mcqlab.formats.tables import Source
+from mcqlab.measure.analysis import Analysis
+from mcqlab.measure.analysis.observed import with_observations
+from mcqlab.measure.blending import Estimates
+from mcqlab.ml.difficulty import Predictions
 from mcqlab.review.flags import RULES, SEVERITIES, Flag
 from mcqlab.review.observed import observed_flags
 from mcqlab.review.predicted import predicted_flags
 from mcqlab.review.responses import response_flags
 from mcqlab.review.thresholds import Thresholds
 from mcqlab.review.wording import wording_flags
-from mcqlab.tables import Source
 
 COLUMNS = ["item_id", "rule", "severity", "evidence", "action"]
 

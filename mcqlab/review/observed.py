@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping
 
-from mcqlab.bank import Item
-from mcqlab.proportions import Z_90, wilson_interval
+from mcqlab.core.items import Item
+from mcqlab.core.proportions import Z_90, wilson_interval
 from mcqlab.review.flags import Flag
 from mcqlab.review.thresholds import Thresholds
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from mcqlab.bank import Item
-from mcqlab.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, observed_difficulty
-from mcqlab.pretest import Estimates
+from mcqlab.core.items import Item
+from mcqlab.measure.blending import Estimates
+from mcqlab.ml.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, observed_difficulty
 from mcqlab.review.flags import Flag
 from mcqlab.review.observed import REVIEW_EASY, REVIEW_HARD
 from mcqlab.review.thresholds import Thresholds

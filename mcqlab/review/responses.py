@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from mcqlab.analysis import Analysis
-from mcqlab.classical.options import OMITTED_LABEL
-from mcqlab.proportions import Z_90, Z_95
-from mcqlab.responses.coding import UNREADABLE
+from mcqlab.core.proportions import Z_90, Z_95
+from mcqlab.formats.responses.coding import UNREADABLE
+from mcqlab.measure.analysis import Analysis
+from mcqlab.measure.classical.options import OMITTED_LABEL
 from mcqlab.review.flags import Flag, Severity
 from mcqlab.review.observed import dead_distractors, extreme_p
 from mcqlab.review.thresholds import Thresholds

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
 
 
 def _limit(default: float, meaning: str, low: float = 0.0, high: float = 1.0) -> Any:

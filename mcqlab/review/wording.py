@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from mcqlab.bank import Bank, Item, squash
+from mcqlab.core.items import Bank, Item, squash
+from mcqlab.core.words import listing, words
 from mcqlab.review.flags import Flag
 from mcqlab.review.thresholds import Thresholds
-from mcqlab.tables import listing
-from mcqlab.words import words
 
 _ALL_OR_NONE = re.compile(r"\b(all|none|both|neither) of (the (above|below|options)|these\W*$)", re.IGNORECASE)
 _NEGATIVE = re.compile(r"\b(?:not|except|incorrect|false|(?<!at )least(?! common))\b")

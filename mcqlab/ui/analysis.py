@@ -5,15 +5,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mcqlab import irt
-from mcqlab.analysis import Analysis
 from mcqlab.charts import bars, curves
-from mcqlab.classical import FEWEST_PER_GROUP
+from mcqlab.formats.tables.archive import zip_bytes
+from mcqlab.measure import irt
+from mcqlab.measure.analysis import Analysis
+from mcqlab.measure.classical import FEWEST_PER_GROUP
 from mcqlab.project import Project
 from mcqlab.project.banks import own_bank
 from mcqlab.project.reviewing import current_findings, cut_score, set_cut_score
 from mcqlab.report import analysis_files
-from mcqlab.tables.archive import zip_bytes
 from mcqlab.ui import files, items, layout, messages, review
 
 

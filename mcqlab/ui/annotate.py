@@ -7,17 +7,17 @@ import pandas as pd
 import streamlit as st
 
 from mcqlab import llm
-from mcqlab.bank import Bank, Item
 from mcqlab.charts.theme import option_label
+from mcqlab.core.items import Bank, Item
+from mcqlab.core.words import counted
+from mcqlab.formats.tables import Upload
+from mcqlab.formats.tables.archive import zip_bytes
 from mcqlab.llm import by_hand
 from mcqlab.llm.endpoint import ReplyFormat, TokenParameter, default_base_url
 from mcqlab.project import Project, annotating
 from mcqlab.project.annotating import Setup, Way
 from mcqlab.project.banks import annotation_plan, annotation_table
-from mcqlab.tables import Upload
-from mcqlab.tables.archive import zip_bytes
 from mcqlab.ui import files, items, jobs, layout, messages, state
-from mcqlab.words import counted
 
 _WAYS: dict[Way, str] = {
     "server": "An OpenAI-compatible server",

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 import pandas as pd
 import streamlit as st
 
-from mcqlab.bank import LETTERS, Bank, Item, Option
 from mcqlab.charts.attention import attention_heatmap, shaded_text
-from mcqlab.indra import LEVELS
-from mcqlab.indra.results import Explanation
+from mcqlab.core.items import LETTERS, Bank, Item, Option
+from mcqlab.formats.tables import clean_text
+from mcqlab.ml.indra import LEVELS
+from mcqlab.ml.indra.results import Explanation
 from mcqlab.project import Project, levelling
-from mcqlab.tables import clean_text
 from mcqlab.ui import items, layout, messages
 
 _Result = TypeVar("_Result")

@@ -6,19 +6,13 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from mcqlab.bank import (
-    COLUMNS,
-    KEY_FORMATS,
-    AmbiguousDifficultyError,
-    AmbiguousKeysError,
-    Bank,
-    recognise_columns,
-    template,
-)
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.items import Bank
+from mcqlab.examples.bank import template
+from mcqlab.formats.banks import COLUMNS, KEY_FORMATS, AmbiguousDifficultyError, AmbiguousKeysError, recognise_columns
+from mcqlab.formats.tables import Table
 from mcqlab.project import Project, uploads
 from mcqlab.project.uploads import Reading
-from mcqlab.tables import Table
 from mcqlab.ui import files, layout, messages, projects, state
 
 _PASS_THROUGH = "(pass through)"

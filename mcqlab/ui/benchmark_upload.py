@@ -8,12 +8,12 @@ from mcqlab.benchmarks import ENGINES, Benchmark, ChoiceNeededError, Results, re
 from mcqlab.benchmarks.calibration import KIND
 from mcqlab.benchmarks.files import shipped_benchmarks
 from mcqlab.benchmarks.py_irt_engine import unavailable_reason
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.words import counted
 from mcqlab.project import models
 from mcqlab.project.benchmarking import own_benchmarks, run_benchmark
 from mcqlab.project.jobs import last_job
 from mcqlab.ui import files, jobs, layout, messages, state
-from mcqlab.words import counted
 
 _TYPES = (*files.TABLE_TYPES, "json", "jsonl", "jsonlines")
 

@@ -9,7 +9,7 @@ from mcqlab.benchmarks import Benchmark, short_form
 from mcqlab.benchmarks.files import FLAG_RULES, benchmark_files, flagged_items
 from mcqlab.benchmarks.ranks import RANKINGS
 from mcqlab.charts import benchmarks as charts
-from mcqlab.tables.archive import zip_bytes
+from mcqlab.formats.tables.archive import zip_bytes
 from mcqlab.ui import benchmark_upload, files, layout, messages
 
 

@@ -4,11 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from mcqlab.charts.estimates import three_estimates
-from mcqlab.classical.cut import RekeyEffect
+from mcqlab.core.decisions import ACTIONS
+from mcqlab.measure.classical.cut import RekeyEffect
 from mcqlab.project import Project, reviewing
 from mcqlab.project.similar import near_duplicates
 from mcqlab.report import Findings
-from mcqlab.review.decisions import ACTIONS
 from mcqlab.ui import items, layout, messages, review, state
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from mcqlab.formats.tables import Upload
+from mcqlab.formats.tables.archive import zip_bytes
 from mcqlab.project import Project, models
-from mcqlab.tables import Upload
-from mcqlab.tables.archive import zip_bytes
 from mcqlab.ui import files, layout, messages
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import pandas as pd
 import streamlit as st
 
-from mcqlab.tables import Upload, csv_bytes, xlsx_bytes
+from mcqlab.formats.tables import Upload, csv_bytes, xlsx_bytes
 from mcqlab.ui import state
 
 TABLE_TYPES = ("csv", "tsv", "txt", "xlsx", "xls", "ods")

@@ -5,13 +5,13 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mcqlab.bank import Bank
 from mcqlab.charts.students import predicted_against_observed
-from mcqlab.difficulty import SCALES, SHIPPED_CHECKPOINT, Settings, choose_target, describe, labelled
-from mcqlab.difficulty.comparison import METHODS, Backtest
-from mcqlab.difficulty.facts import KIND
-from mcqlab.difficulty.settings import FEWEST_FOR_OWN_HEAD, FEWEST_TO_BACKTEST, FEWEST_TO_TRAIN
-from mcqlab.encoders import EncoderName
+from mcqlab.core.items import Bank
+from mcqlab.ml.difficulty import SCALES, SHIPPED_CHECKPOINT, Settings, choose_target, describe, labelled
+from mcqlab.ml.difficulty.comparison import METHODS, Backtest
+from mcqlab.ml.difficulty.facts import KIND
+from mcqlab.ml.difficulty.settings import FEWEST_FOR_OWN_HEAD, FEWEST_TO_BACKTEST, FEWEST_TO_TRAIN
+from mcqlab.ml.encoders import EncoderName
 from mcqlab.project import Project, fitting, models
 from mcqlab.ui import checkpoints, files, jobs, layout, messages
 

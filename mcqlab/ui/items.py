@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mcqlab.bank import Bank, Item, squash
+from mcqlab.core.items import Bank, Item, squash
 from mcqlab.ui import layout, state
 
 _LABEL_CHARACTERS = 90

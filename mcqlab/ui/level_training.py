@@ -6,11 +6,11 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mcqlab.bank import Bank
-from mcqlab.encoders import EncoderName
-from mcqlab.indra import LEVELS, PAPER_PRESET, SHIPPED_CHECKPOINT, IndraSettings
-from mcqlab.indra.facts import KIND
-from mcqlab.indra.settings import FEWEST_ITEMS
+from mcqlab.core.items import Bank
+from mcqlab.ml.encoders import EncoderName
+from mcqlab.ml.indra import LEVELS, PAPER_PRESET, SHIPPED_CHECKPOINT, IndraSettings
+from mcqlab.ml.indra.facts import KIND
+from mcqlab.ml.indra.settings import FEWEST_ITEMS
 from mcqlab.project import Project, levelling
 from mcqlab.ui import checkpoints, jobs, messages
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
 
 _SEVERITY_COLOURS = {
     "critical": "red",

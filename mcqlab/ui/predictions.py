@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from mcqlab.bank import Bank, Item
 from mcqlab.charts import bars, students, theme
-from mcqlab.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, describe, observed_difficulty
+from mcqlab.core.items import Bank, Item
+from mcqlab.ml.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, describe, observed_difficulty
 from mcqlab.project import Project
 from mcqlab.project.banks import own_bank
 from mcqlab.project.fitting import current_backtest

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mcqlab.charts.estimates import three_estimates
-from mcqlab.pretest import Estimates, plan_pilot
+from mcqlab.measure.blending import Estimates, plan_pilot
 from mcqlab.report import Findings
 from mcqlab.ui import files, items, layout, messages
 

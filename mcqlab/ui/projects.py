@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from mcqlab.bank import Bank
+from mcqlab.core.items import Bank
 from mcqlab.project import Project, create_project, delete_project, list_projects
 from mcqlab.project.administrations import list_administrations
 from mcqlab.project.banks import current_bank, own_bank

@@ -6,14 +6,15 @@ from typing import get_args
 
 import streamlit as st
 
-from mcqlab import irt
-from mcqlab.analysis import Analysis
-from mcqlab.errors import InputError
+from mcqlab.core.errors import InputError
+from mcqlab.core.responses import BLANK_READINGS
+from mcqlab.formats.anchors import read_anchors
+from mcqlab.formats.responses.labels import AnswerFormat
+from mcqlab.formats.tables import csv_bytes
+from mcqlab.measure import irt
+from mcqlab.measure.analysis import Analysis
 from mcqlab.project import Project, administrations, analysing
 from mcqlab.project.items import KEY_TOPICS
-from mcqlab.responses import BLANK_READINGS
-from mcqlab.responses.labels import AnswerFormat
-from mcqlab.tables import csv_bytes
 from mcqlab.ui import files, layout, messages, state
 
 # A file that could not be read yet stays in the session only, since it may hold names.
@@ -85,7 +86,7 @@ def _settings(project: Project, number: int, analysis: Analysis) -> None:
     chosen = chosen if chosen.group == saved.group else replace(chosen, reference=None)
     with messages.shown_errors():
         if upload := files.new_upload("Anchors, to put this sample on their scale: item_id, a, b and c", "anchors"):
-            chosen = replace(chosen, anchors=csv_bytes(irt.read_anchors(upload)).decode("utf-8-sig"))
+            chosen = replace(chosen, anchors=csv_bytes(read_anchors(upload)).decode("utf-8-sig"))
         if saved.anchors and st.button("Stop using the anchors"):
             chosen = replace(chosen, anchors=None)
         if chosen != saved:

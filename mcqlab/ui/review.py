@@ -5,14 +5,14 @@ from dataclasses import fields, replace
 import pandas as pd
 import streamlit as st
 
-from mcqlab.analysis import Analysis
 from mcqlab.charts import curves
+from mcqlab.core.words import counted
+from mcqlab.measure.analysis import Analysis
 from mcqlab.project import Project
 from mcqlab.project.reviewing import current_thresholds, set_thresholds
 from mcqlab.report import Findings, bank_with_results, flag_sheets
 from mcqlab.review import RULES, SEVERITIES, Thresholds
 from mcqlab.ui import files, items, layout, messages
-from mcqlab.words import counted
 
 
 def flag_list(project: Project, findings: Findings) -> Findings:

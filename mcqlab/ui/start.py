@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 
-from mcqlab.errors import InputError, describe_fault
+from mcqlab.core.errors import InputError, describe_fault
 from mcqlab.ui import messages
 
 _IMPORTING = threading.Thread(target=import_module, args=("mcqlab.ui.navigation",), daemon=True)

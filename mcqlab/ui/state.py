@@ -5,9 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from mcqlab.core.resources import resource
 from mcqlab.project import Project, create_project
 from mcqlab.project.example import is_example
-from mcqlab.resources import resource
 
 
 def page_file(name: str) -> Path:

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from mcqlab.words import WORD
+from mcqlab.core.words import WORD
 
 pytestmark = pytest.mark.browser
 

@@ -10,7 +10,7 @@ from builders import as_upload
 from dashboard import TIMEOUT_MS, Tab
 from playwright.sync_api import expect
 
-from mcqlab.bank import EXAMPLE_BANK
+from mcqlab.examples.bank import EXAMPLE_BANK
 from mcqlab.project import create_project, reviewing, uploads
 from mcqlab.project.banks import own_bank
 

@@ -2,11 +2,11 @@ import pytest
 from builders import read_text
 from playwright.sync_api import expect
 
-from mcqlab.bank import EXAMPLE_BANK
+from mcqlab.examples.bank import EXAMPLE_BANK
+from mcqlab.examples.responses import simulate_example
+from mcqlab.formats.tables import load
 from mcqlab.project.administrations import import_responses, list_administrations
 from mcqlab.project.example import open_example
-from mcqlab.responses.example import simulate_example
-from mcqlab.tables import load
 
 pytestmark = pytest.mark.browser
 

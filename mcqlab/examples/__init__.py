@@ -1,0 +1,1 @@
+"""The model-written example bank, and simulated responses to it."""

@@ -1,0 +1,1 @@
+"""Which language model solved which item, from tables and from evaluation logs."""

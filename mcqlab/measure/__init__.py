@@ -1,0 +1,1 @@
+"""Measurement from responses. These engines know nothing of pages or projects."""

@@ -1,0 +1,122 @@
+"""Calibration in which each item has a prior of its own, on the bank's scale.
+
+b ~ N(mean, sd²) and log a ~ N(log slope, slope_sd²). Each administration's abilities have a mean and a spread
+of their own, so the priors and the common items are what puts a pilot on that scale.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mcqlab.core.matrix import Floats, Ints, Matrix
+from mcqlab.measure.irt.posterior import Sample
+from mcqlab.measure.irt.scoring import guessing_column
+from mcqlab.measure.irt.structure import likelihood_terms
+
+# Wide enough to leave the responses alone, and to keep an item that all got right finite.
+VAGUE_SD = 3.0
+# The abilities' spread is drawn to 1 by this many people's worth, and their mean to 0 by a prior of VAGUE_SD.
+_SPREAD_PRIOR_PEOPLE = 4
+_MOST_ITERATIONS, _TOLERANCE = 200, 1e-3
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """Scores, and for each of their columns its row in the table of priors."""
+
+    scores: Matrix
+    rows: Ints
+
+
+def blend(pilots: Sequence[Pilot], priors: pd.DataFrame) -> pd.DataFrame:
+    """`priors` has `mean`, `sd`, `slope`, `slope_sd` and `c`.
+
+    The result has each item's posterior `b` and `se`, and `observed` and `observed_se` from its responses alone.
+    """
+    centre = np.column_stack([np.log(priors["slope"]), priors["mean"]])
+    precision = priors[["slope_sd", "sd"]].to_numpy(float) ** -2
+    groups = [_Group(pilot, priors["c"].to_numpy(float)[pilot.rows]) for pilot in pilots]
+    items = centre.copy()
+    for _ in range(_MOST_ITERATIONS):
+        before = items
+        for group in groups:
+            group.expect(items)
+        items, covariance = _maximise(groups, items, centre, precision, steps=1)
+        for group in groups:
+            group.update_population()
+        # Responses cannot tell a shift of all items and people together; only the priors can.
+        weights = precision[:, 1] * (1 - covariance[:, 1, 1] * precision[:, 1]).clip(0)
+        is_piloted = weights > 1e-9
+        pull = precision[:, 1] @ (centre[:, 1] - items[:, 1]) - sum(group.mean for group in groups) / VAGUE_SD**2
+        shift = pull / (precision[is_piloted, 1].sum() + len(groups) / VAGUE_SD**2) if groups else 0.0
+        items[is_piloted, 1] += shift
+        for group in groups:
+            group.mean += shift
+        if np.abs(items - before).max() < _TOLERANCE:
+            break
+    for group in groups:
+        group.expect(items)
+    of_scale = 1 / (weights.sum() + 1 / VAGUE_SD**2)
+    vague = np.column_stack([precision[:, 0], np.full(len(items), VAGUE_SD**-2)])
+    alone, alone_covariance = _maximise(groups, items, centre, vague, steps=25)
+    return pd.DataFrame(
+        {
+            "b": items[:, 1],
+            # An item shares the error of the scale as far as its responses, not its prior, decide it.
+            "se": np.sqrt(covariance[:, 1, 1] + (weights / precision[:, 1]) ** 2 * of_scale),
+            "observed": np.where(is_piloted, alone[:, 1], np.nan),
+            "observed_se": np.where(is_piloted, np.sqrt(alone_covariance[:, 1, 1] + of_scale), np.nan),
+        },
+        index=priors.index,
+    )
+
+
+class _Group:
+    """One administration. Items are rows of (log a, b)."""
+
+    def __init__(self, pilot: Pilot, c: Floats) -> None:
+        self.sample, self.rows = Sample(pilot.scores), pilot.rows
+        self.guessing = guessing_column(c)
+        self.mean, self.sd = 0.0, 1.0
+
+    def expect(self, items: Floats) -> None:
+        x = self._standardised(items)
+        self.nodes = self.sample.grid(x)
+        self.counts = self.sample.expected_counts(x, np.zeros(1), self.nodes)
+
+    def terms(self, items: Floats) -> tuple[Floats, Floats]:
+        """The expected log-likelihood's gradient [J, 2] and information [J, 2, 2] in (log a, b)."""
+        x = self._standardised(items)
+        gradient, information = likelihood_terms(x, self.nodes, self.counts)
+        by_item = np.zeros((len(x), 2, 2))
+        by_item[:, 0], by_item[:, 1, 1] = x[:, :2], -x[:, 0] / self.sd
+        return (by_item @ gradient[:, :2, None])[..., 0], by_item @ information[:, :2, :2] @ by_item.transpose(0, 2, 1)
+
+    def update_population(self) -> None:
+        weights, people = self.counts.by_group[0], self.sample.people
+        mean = weights @ self.nodes / people
+        squares = self.sd**2 * weights @ (self.nodes - mean) ** 2
+        self.mean += self.sd * mean
+        self.sd = np.sqrt((squares + _SPREAD_PRIOR_PEOPLE) / (people + _SPREAD_PRIOR_PEOPLE))
+
+    def _standardised(self, items: Floats) -> Floats:
+        a, b = np.exp(items[self.rows, 0]), items[self.rows, 1]
+        return np.column_stack([a * self.sd, a * (self.mean - b), *self.guessing])
+
+
+def _maximise(
+    groups: Sequence[_Group], items: Floats, centre: Floats, precision: Floats, steps: int
+) -> tuple[Floats, Floats]:
+    """Damped Newton steps with the abilities' posteriors held still; and each item's covariance."""
+    for _ in range(steps):
+        gradient, information = precision * (centre - items), precision[:, :, None] * np.eye(2)
+        for group in groups:
+            own_gradient, own_information = group.terms(items)
+            gradient[group.rows] += own_gradient
+            information[group.rows] += own_information
+        covariance = np.linalg.inv(information)
+        step = (covariance @ gradient[..., None])[..., 0]
+        items = items + step / (1 + np.abs(step).max(1, keepdims=True))
+    return items, covariance
