@@ -25,17 +25,23 @@ if TYPE_CHECKING:
     from mcqlab.ml.indra.training import train_levels as train_levels
     from mcqlab.review import Thresholds as Thresholds
     from mcqlab.review import flag as flag
+    from mcqlab.workflows.scripting import add_bank as add_bank
+    from mcqlab.workflows.scripting import add_responses as add_responses
+    from mcqlab.workflows.scripting import export_project as export_project
 
 _HOMES = {
     "InputError": "core.errors",
     "Settings": "ml.difficulty",
     "Thresholds": "review",
+    "add_bank": "workflows.scripting",
+    "add_responses": "workflows.scripting",
     "analyze": "measure.analysis",
     "annotate": "llm",
     "attend": "ml.indra.attention",
     "backtest": "ml.difficulty.backtesting",
     "calibrate": "measure.irt",
     "calibrate_benchmark": "benchmarks",
+    "export_project": "workflows.scripting",
     "flag": "review",
     "predict": "ml.difficulty.prediction",
     "read_bank": "formats.banks",

@@ -1,7 +1,7 @@
 from functools import partial
 
-from mcqlab.project.levelling import run_levels
 from mcqlab.ui import attention, jobs, layout, projects
+from mcqlab.workflows.levels import run_levels
 
 layout.heading("Attention", "Is this item Easy, Medium or Hard, and which words did the model attend to?")
 project, bank = projects.require_bank()

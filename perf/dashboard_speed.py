@@ -18,12 +18,12 @@ from large_responses import write_wide
 from playwright.sync_api import Browser
 from prediction_speed import copies
 
-from mcqlab import read_bank
+from mcqlab import add_bank, add_responses, read_bank
 from mcqlab.core.progress import silent
 from mcqlab.examples.bank import EXAMPLE_BANK
 from mcqlab.formats.tables import Upload, csv_bytes, load
-from mcqlab.project import administrations, create_project, list_projects, uploads
-from mcqlab.project.predicting import run_prediction
+from mcqlab.workflows.predictions import run_prediction
+from mcqlab.workflows.projects import create_project, list_projects
 
 READING_MS, REPEATS = 6000, 5
 # From the click until the page's last change is painted, once the script has ended and nothing has changed for a
@@ -66,11 +66,11 @@ def listed_item(tab: Tab, number: int) -> object:
 
 def build_projects(home: Path) -> None:
     items, people = create_project("10,000 items"), create_project("100,000 people")
-    uploads.import_bank(items, Upload("bank.csv", csv_bytes(copies(read_bank(EXAMPLE_BANK), 10_000).to_frame())))
+    add_bank(items, Upload("bank.csv", csv_bytes(copies(read_bank(EXAMPLE_BANK), 10_000).to_frame())))
     run_prediction(items, silent)
     write_wide(home / "responses.csv", 100_000, 60)
     key = csv_bytes(pd.DataFrame({"item_id": [f"Q{n}" for n in range(60)], "key": "A"}))
-    administrations.import_responses(people, load(home / "responses.csv"), Upload("key.csv", key))
+    add_responses(people, load(home / "responses.csv"), Upload("key.csv", key))
 
 
 def plain_tab(browser: Browser, server: Server) -> Tab:

@@ -25,4 +25,4 @@ if __name__ == "__main__":
     print(f"{len(usable)} of {len(bank)} usable, {(time.perf_counter() - started) / len(bank):.0f} s an item")
     print(Counter(cause[:30] for cause in result.errors.values()))
     if len(usable) > 2:
-        print(spearmanr([item.keys[0].estimate for item in usable], [item.observed_p for item in usable]))
+        print(spearmanr([item.keys[0].estimate for item in usable], [bank.observed_p(item) for item in usable]))

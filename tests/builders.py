@@ -2,13 +2,15 @@
 
 import csv
 import io
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from dataclasses import fields as fields_of
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
 from mcqlab.core.items import LETTERS, Bank, Item, Option
+from mcqlab.core.statistics import NO_STATISTICS, Statistics
 from mcqlab.formats.tables import Upload
 from mcqlab.ml.indra import LEVELS
 
@@ -28,17 +30,37 @@ def read_text(source):
     return pd.read_csv(source, dtype=str, keep_default_na=False)
 
 
-def item(stem="Which is it?", options=("one", "two", "three", "four"), key="A", item_id="Q1", **fields):
-    per_option = {name: fields.pop(f"{name}s") for name in ("count", "share", "estimate") if f"{name}s" in fields}
-    made = tuple(
-        Option(LETTERS[n], text, LETTERS[n] in key, **{name: values[n] for name, values in per_option.items()})
-        for n, text in enumerate(options)
-    )
-    return Item(item_id, stem, made, **fields)
+@dataclass(frozen=True)
+class _ItemWithStatistics(Item):
+    statistics: Statistics = NO_STATISTICS
 
 
-def bank_of(*items):
-    return Bank(tuple(items))
+def item(stem="Which is it?", options=("one", "two", "three", "four"), key="A", item_id="Q1", estimates=(), **fields):
+    """Any statistics among the fields ride along, for `bank_of` to put beside the item."""
+    figures = {name: fields.pop(name) for name in vars(NO_STATISTICS) if name in fields}
+    figures |= {name: tuple(figures[name]) for name in ("counts", "shares") if name in figures}
+    shares = estimates or [None] * len(options)
+    made = tuple(Option(LETTERS[n], text, LETTERS[n] in key, "", shares[n]) for n, text in enumerate(options))
+    return _ItemWithStatistics(item_id, stem, made, **fields, statistics=Statistics(**figures))
+
+
+def bank_of(*parts, name="bank"):
+    """From items and whole banks."""
+    items, statistics = [], {}
+    for part in parts:
+        if isinstance(part, Bank):
+            items, statistics = [*items, *part], statistics | dict(part.statistics)
+            continue
+        items.append(Item(*(getattr(part, field.name) for field in fields_of(Item))))
+        if (own := getattr(part, "statistics", NO_STATISTICS)) != NO_STATISTICS:
+            statistics[part.item_id] = own
+    return Bank(tuple(items), name, statistics)
+
+
+def with_statistics(bank, statistics):
+    """`statistics` gives the fields of an item's new ones, or None to keep its old ones."""
+    new = {one.item_id: Statistics(**fields) for one in bank if (fields := statistics(one)) is not None}
+    return replace(bank, statistics={**bank.statistics, **new})
 
 
 def simulated_bank(size, seed=0, noise=0.3):
@@ -57,12 +79,13 @@ def simulated_bank(size, seed=0, noise=0.3):
             estimates=softmax(logits + rng.normal(0, noise, 4)).tolist(),
         )
         items.append(replace(made, options=tuple(replace(o, rationale=f"as {o.text}") for o in made.options)))
-    return Bank(tuple(items), "simulated")
+    return bank_of(*items, name="simulated")
 
 
 def levelled_bank(size):
     """The levels go round in turn, so the text says nothing of them."""
-    return bank_of(*(replace(one, level=LEVELS[n % 3]) for n, one in enumerate(simulated_bank(size))))
+    bank = simulated_bank(size)
+    return bank.with_items(replace(one, level=LEVELS[n % 3]) for n, one in enumerate(bank))
 
 
 def without(one, *names):
@@ -72,7 +95,7 @@ def without(one, *names):
 
 
 def changed(bank, change):
-    return Bank(tuple(change(one) for one in bank), bank.name)
+    return bank.with_items(map(change, bank))
 
 
 def as_upload(bank, name="bank.csv"):

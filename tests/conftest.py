@@ -7,7 +7,7 @@ from llm_server import ChatServer
 from mcqlab.cli import main
 from mcqlab.examples.bank import EXAMPLE_BANK
 from mcqlab.formats.banks import read_bank
-from mcqlab.project import create_project
+from mcqlab.workflows.projects import create_project
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 

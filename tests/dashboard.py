@@ -109,6 +109,16 @@ class Tab:
         field.blur()
         self.settle()
 
+    def tick(self, row, x):
+        """A check box in the page's first table that has any, `x` pixels from its left edge, or from its right."""
+        table = self.page.locator(".stForm [data-testid=stDataFrame]").first
+        table.scroll_into_view_if_needed()
+        box = table.bounding_box()
+        self.page.mouse.move(*(place := (box["x"] + x % box["width"], box["y"] + 33 * (row + 1.5))))
+        self.page.wait_for_timeout(300)
+        self.page.mouse.click(*place)
+        self.page.wait_for_timeout(500)
+
     def download(self, name):
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).last.click()

@@ -4,7 +4,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from builders import bank_of, item
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from simulation import answer, as_letters, simulate, true_items
@@ -12,7 +11,6 @@ from simulation import answer, as_letters, simulate, true_items
 from mcqlab import InputError, analyze, calibrate, flag, read_responses
 from mcqlab.formats.anchors import read_anchors
 from mcqlab.measure import irt
-from mcqlab.measure.analysis.observed import with_observations
 from mcqlab.measure.classical.dif import benjamini_hochberg, mantel_haenszel
 from mcqlab.measure.irt import covariance
 
@@ -183,11 +181,3 @@ def test_planted_dif_and_select_all_answers_in_public_data(data):
     assert gmat.items.loc[0, ["dif_class", "dif_favours"]].tolist() == ["C", "reference"]
     assert flagged(gmat, "dif") == {"Item1", "Item2"}
     assert analyze(read("medical_admission"), group="group").summary["alpha"] == pytest.approx(0.9469, abs=1e-4)
-
-
-def test_calibrated_difficulties_replace_imported_ones_only_when_anchored():
-    scores, truth, _ = simulate(400, 8)
-    bank = bank_of(*(item(name, item_id=name, difficulty=9.0) for name in scores))
-    responses = read_responses(scores)
-    assert {one.difficulty for one in with_observations(bank, analyze(responses))} == {9.0}
-    assert 9.0 not in {one.difficulty for one in with_observations(bank, analyze(responses, anchors=truth[:4]))}

@@ -9,13 +9,14 @@ import pytest
 from builders import as_upload, bank_of, item, read_text
 from llm_server import completion, error, sound_reply
 
-from mcqlab import InputError, annotate, llm, read_bank
+from mcqlab import InputError, add_bank, annotate, llm, read_bank
 from mcqlab.core.progress import silent
 from mcqlab.llm import prompt
 from mcqlab.llm.local import LocalModel
 from mcqlab.llm.server import Server
-from mcqlab.project import annotating, reviewing, uploads
-from mcqlab.project.banks import annotation_plan, annotation_table, current_bank
+from mcqlab.workflows import annotations
+from mcqlab.workflows.annotations import get_annotation_plan, get_annotation_table, get_bank
+from mcqlab.workflows.decisions import Proposal, decide
 
 BANK = bank_of(*(item(f"Question {n}?", item_id=f"Q{n}", p_value=0.4321, extra={"note": "secret"}) for n in range(4)))
 
@@ -192,19 +193,19 @@ def test_item_text_goes_in_as_data():
 
 
 def test_a_project_keeps_annotations_edits_and_errors_but_no_key(project, chat):
-    uploads.import_bank(project, as_upload(BANK))
-    setup = annotating.Setup("Pupils", "server", "mock", llm.Endpoint("mock", chat.url, concurrency=1), batch_size=3)
-    annotating.save_setup(project, setup)
+    add_bank(project, as_upload(BANK))
+    setup = annotations.Setup("Pupils", "server", "mock", llm.Endpoint("mock", chat.url, concurrency=1), batch_size=3)
+    annotations.save_setup(project, setup)
     chat.script = [None, completion("", "length")]
-    annotating.run_annotation(project, setup, annotation_plan(project), "hunter2", silent)
+    annotations.run_annotation(project, setup, get_annotation_plan(project), "hunter2", silent)
     assert b"hunter2" not in project.path.read_bytes()
-    assert "cut off" in annotation_table(project).set_index("item_id").loc["Q3", "error"]
-    annotating.edit_annotation(project, current_bank(project)["Q0"], ["mine"] * 4, [0.25] * 4)
-    uploads.import_bank(project, as_upload(BANK.subset([3, 2, 1, 0])))
-    assert [one.keys[0].estimate for one in current_bank(project)] == [None, 0.6, 0.6, 0.25]
-    assert [one.item_id for one in annotation_plan(project).items.values()] == ["Q3"]
-    reviewing.decide(project, "Q0", "rekey", "", ["B"])
-    assert run(chat, read_bank(as_upload(current_bank(project)))).bank["Q0"].options[0].rationale == "mine"
+    assert "cut off" in get_annotation_table(project).set_index("item_id").loc["Q3", "error"]
+    annotations.edit_annotation(project, get_bank(project)["Q0"], ["mine"] * 4, [0.25] * 4)
+    add_bank(project, as_upload(BANK.subset([3, 2, 1, 0])))
+    assert [one.keys[0].estimate for one in get_bank(project)] == [None, 0.6, 0.6, 0.25]
+    assert [one.item_id for one in get_annotation_plan(project).items.values()] == ["Q3"]
+    decide(project, Proposal("Q0", "rekey", keys=("B",)))
+    assert run(chat, read_bank(as_upload(get_bank(project)))).bank["Q0"].options[0].rationale == "mine"
 
 
 def test_a_local_model_fills_in_the_format():

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from builders import bank_of, changed, simulated_bank, without
+from builders import changed, simulated_bank, with_statistics, without
 
 from mcqlab import InputError, Settings, backtest
 from mcqlab.ml.difficulty.comparison import METHODS
@@ -24,8 +24,8 @@ def test_naep_meets_its_marks(naep):
 
 def test_shuffled_statistics_show_no_skill(tiny_encoder):
     bank = simulated_bank(80)
-    shuffled = np.random.default_rng(0).permutation([one.observed_p for one in bank])
-    bank = bank_of(*(replace(without(one, "share"), p_value=p) for one, p in zip(bank, shuffled, strict=True)))
+    shuffled = iter(np.random.default_rng(0).permutation([bank.observed_p(one) for one in bank]))
+    bank = with_statistics(bank, lambda one: {"p_value": next(shuffled)})
     result = backtest(bank, ["students"], Settings(encoder=tiny_encoder))
     assert "no better than guessing the mean on this bank" in result.verdict
     assert result.methods["r2"][0] < 0.05
@@ -34,8 +34,9 @@ def test_shuffled_statistics_show_no_skill(tiny_encoder):
 def test_skill_that_is_only_the_grades_is_called_so():
     bank = simulated_bank(60)
     noise = np.random.default_rng(0).normal(0, 0.3, 60)
-    graded = (replace(one, grade=str(n % 2), difficulty=2 * (n % 2) + noise[n]) for n, one in enumerate(bank))
-    assert "mean of each subject and grade" in backtest(bank_of(*graded), ["tfidf"]).verdict
+    graded = bank.with_items(replace(one, grade=str(n % 2)) for n, one in enumerate(bank))
+    graded = with_statistics(graded, lambda one: {"difficulty": 2 * int(one.grade) + noise[int(one.item_id[1:])]})
+    assert "mean of each subject and grade" in backtest(graded, ["tfidf"]).verdict
 
 
 def test_the_verdict_is_on_a_model_and_names_it():

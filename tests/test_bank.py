@@ -138,7 +138,7 @@ def test_difficulty_may_be_words_or_proportions():
     assert [one.level for one in read_bank(file(["Easy", "Hard", "easy"]))] == ["Easy", "Hard", "Easy"]
     with pytest.raises(InputError, match="may be the proportion correct"):
         read_bank(file([0.5] * 10))
-    assert read_bank(file([0.5] * 10), columns={"Difficulty": "p_value"})["0"].p_value == 0.5
+    assert read_bank(file([0.5] * 10), columns={"Difficulty": "p_value"}).statistics["0"].p_value == 0.5
 
 
 def test_statistics():
@@ -150,7 +150,10 @@ def test_statistics():
         ["A share missing", "x", "y", "A", "", "60", "", "", ""],
         header=header,
     )
-    assert [(one.observed_p, one.observed_shares) for one in receipt.bank] == [(0.45, (0.5, 0.5)), (0.75, (0.75, 0.25))]
+    assert [(receipt.bank.observed_p(one), receipt.bank.statistics_of(one).option_shares) for one in receipt.bank] == [
+        (0.45, (0.5, 0.5)),
+        (0.75, (0.75, 0.25)),
+    ]
     assert [problem.cause.split()[0] for problem in receipt.problems] == ["p_value", "share_b"]
 
 

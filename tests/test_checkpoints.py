@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from builders import bank_of, changed, item, simulated_bank, without
+from builders import bank_of, changed, item, simulated_bank, with_statistics
 
 from mcqlab import InputError, Settings, predict, train
 from mcqlab.core.items import LETTERS
@@ -57,7 +57,7 @@ def test_the_order_of_options_changes_nothing(checkpoint):
 
 
 def test_an_items_own_statistics_are_not_read(checkpoint):
-    other = changed(NEW, lambda one: replace(without(one, "share"), p_value=0.01, difficulty=3.0, discrimination=2.0))
+    other = with_statistics(NEW, lambda one: {"p_value": 0.01, "difficulty": 3.0, "discrimination": 2.0})
     assert difficulties(other, checkpoint) == difficulties(NEW, checkpoint)
 
 
@@ -74,9 +74,9 @@ def test_two_to_ten_options(checkpoint, size):
 
 @pytest.mark.parametrize("discrimination", [None, 0.4, 2.5])
 def test_the_students_average_to_the_prediction(checkpoint, discrimination):
-    one = replace(NEW.items[0], discrimination=discrimination)
-    prediction = predict(bank_of(one), checkpoint).by_id[one.item_id]
-    room = sample_classroom(checkpoint, bank_of(one), one, prediction)
+    (one,) = bank = with_statistics(NEW.subset([0]), lambda one: {"discrimination": discrimination})
+    prediction = predict(bank, checkpoint).by_id[one.item_id]
+    room = sample_classroom(checkpoint, bank, one, prediction)
     assert len(room.students) == 1000
     assert room.students["p_correct"].mean() == pytest.approx(prediction.p, abs=1e-3)
     if room.ordered:

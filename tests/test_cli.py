@@ -93,3 +93,27 @@ def test_a_second_analysis_leaves_no_stale_dif_and_a_bank_is_no_responses(cli):
     cli(*arguments)
     assert "dif_delta" not in read_text("results/dif.csv")
     assert "looks like an item bank" in cli("analyze", "bank.csv", "--out", "results", status=2)
+
+
+def test_a_project_from_a_script(cli):
+    cli("example", "--out", "demo")
+    assert "There is no project" in cli("project", "export", "work/exam.mcqlab", "--out", "out", status=2)
+    cli("project", "add-bank", "work/exam.mcqlab", "demo/responses.csv", status=2)
+    assert "Nothing was saved" in cli("project", "add-bank", "work/exam.mcqlab", "demo/bank.csv", "--dry-run")
+    assert list(Path("work").iterdir()) == []
+    assert "has no key yet" in cli(
+        "project", "add-responses", "work/exam.mcqlab", "demo/responses.csv", "--name", "May"
+    )
+    assert "1. May is tied to the bank" in cli("project", "add-bank", "work/exam.mcqlab", "demo/bank.csv")
+    assert "has no item X" in cli(
+        "project", "add-bank", "work/exam.mcqlab", "demo/bank.csv", "--cosmetic", "X", status=2
+    )
+    assert "not from an earlier export" in cli("project", "export", "work/exam.mcqlab", "--out", "demo", status=2)
+    cli("project", "export", "work/exam.mcqlab", "--out", "out")
+    (stale := Path("out/7/items.csv")).parent.mkdir()
+    stale.write_text("of an administration that was removed")
+    cli("project", "export", "work/exam.mcqlab", "--out", "out")
+    assert not stale.exists()
+    cli("analyze", "demo/responses.csv", "--bank", "demo/bank.csv", "--group", "group", "--out", "alone")
+    for name in ("items", "options", "persons", "information", "dif"):
+        assert Path(f"out/1/{name}.csv").read_bytes() == Path(f"alone/{name}.csv").read_bytes()

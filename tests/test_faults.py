@@ -10,26 +10,32 @@ import threading
 import pytest
 from builders import as_upload
 
-from mcqlab import InputError
+from mcqlab import InputError, add_bank
 from mcqlab.examples.bank import EXAMPLE_BANK
 from mcqlab.ml.encoders import MINILM
 from mcqlab.ml.encoders.frozen import frozen_encoder
-from mcqlab.project import Project, jobs, reviewing, uploads
-from mcqlab.project.banks import current_bank, own_bank
-from mcqlab.project.example import open_example
+from mcqlab.store import Project
+from mcqlab.workflows import jobs, uploads
+from mcqlab.workflows.annotations import get_bank
+from mcqlab.workflows.decisions import Proposal, decide, undo_decision
+from mcqlab.workflows.example import open_example
+from mcqlab.workflows.findings import get_findings
+from mcqlab.workflows.scale import get_measured_bank
 
 # The process dies without cleaning up, in the middle of a transaction or a job.
 KILLED = """
 import os, sys
 from contextlib import contextmanager
 from pathlib import Path
-from mcqlab.project import Project, jobs, reviewing, uploads
+from mcqlab.store import Project
+from mcqlab.workflows import jobs, uploads
+from mcqlab.workflows.decisions import Proposal, decide
 
 write = Project.write
 
 @contextmanager
-def dying(self, *topics):
-    with write(self, *topics) as db:
+def dying(self, *topics, **options):
+    with write(self, *topics, **options) as db:
         db.execute("PRAGMA cache_size = 1")
         yield db
         if "decisions" in topics:
@@ -51,34 +57,37 @@ def run_command(*arguments, before="", **environment):
 
 
 def test_a_kill_during_an_import_a_decision_or_a_job_leaves_the_project_whole(project, example):
-    uploads.import_bank(project, as_upload(example.subset(range(3))))
+    add_bank(project, as_upload(example.subset(range(3))))
     uploads.keep_upload(project, as_upload(example))
-    kill_during(project, "uploads.read_upload(project)")
-    kill_during(project, "reviewing.decide(project, 'M01', 'retire')")
+    kill_during(project, "uploads.apply_preview(project, uploads.preview_upload(project))")
+    kill_during(project, "decide(project, Proposal('M01', 'retire'))")
     kill_during(project, "jobs.start_job(project, 'work', lambda progress: os._exit(9)).join()")
     assert project.rows("PRAGMA integrity_check") == [("ok",)]
-    assert (len(own_bank(project)), reviewing.current_findings(project).decisions) == (3, {})
+    assert (len(get_bank(project)), get_findings(project).decisions) == (3, {})
     assert jobs.last_job(project, "work").status == "interrupted"
-    jobs.start_job(project, "work", lambda progress: uploads.read_upload(project) or "Read.").join()
-    assert (jobs.last_job(project, "work").status, len(own_bank(project))) == ("done", 40)
+    jobs.start_job(
+        project, "work", lambda progress: uploads.apply_preview(project, uploads.preview_upload(project)) or "Read."
+    ).join()
+    assert (jobs.last_job(project, "work").status, len(get_bank(project))) == ("done", 40)
 
 
 def test_two_tabs_lose_no_decision_and_undo_only_what_they_saw(project, example):
-    uploads.import_bank(project, as_upload(example))
-    tabs = [threading.Thread(target=reviewing.decide, args=(project, one.item_id, "keep")) for one in example]
+    add_bank(project, as_upload(example))
+    tabs = [threading.Thread(target=decide, args=(project, Proposal(one.item_id, "keep"))) for one in example]
     for tab in tabs:
         tab.start()
     for tab in tabs:
         tab.join()
-    seen = reviewing.current_findings(project).decisions
+    seen = get_findings(project).decisions
     assert len(seen) == 40
-    reviewing.decide(project, "M01", "retire")
-    reviewing.undo_decision(project, "M01", seen["M01"][-1])
-    assert [made.action for made in reviewing.current_findings(project).decisions["M01"]] == ["keep", "retire"]
+    decide(project, Proposal("M01", "retire"))
+    with pytest.raises(InputError, match="A later decision"):
+        undo_decision(project, "M01", seen["M01"][-1])
+    assert [made.action for made in get_findings(project).decisions["M01"]] == ["keep", "retire"]
 
 
 def test_a_full_disk_is_named_and_spoils_nothing(project, example, monkeypatch):
-    uploads.import_bank(project, as_upload(example.subset(range(3))))
+    add_bank(project, as_upload(example.subset(range(3))))
     connect = sqlite3.connect
 
     def with_no_room(*arguments, **options):
@@ -88,8 +97,8 @@ def test_a_full_disk_is_named_and_spoils_nothing(project, example, monkeypatch):
 
     monkeypatch.setattr(sqlite3, "connect", with_no_room)
     with pytest.raises(InputError, match="disk is full"):
-        uploads.import_bank(project, as_upload(example))
-    assert len(own_bank(project)) == 3
+        add_bank(project, as_upload(example))
+    assert len(get_bank(project)) == 3
 
 
 NO_NETWORK = """
@@ -120,7 +129,7 @@ def test_damage_anywhere_in_a_project_gives_a_message_or_does_no_harm(tmp_path):
         start, damaged = rng.randrange(len(whole)), Project(tmp_path / f"{number}.mcqlab")
         damaged.path.write_bytes(whole[:start] + rng.randbytes(64) + whole[start + 64 :])
         try:
-            assert len(current_bank(damaged)) == 40
+            assert len(get_measured_bank(damaged)) == 40
         except InputError as error:
             refused.append(error.message)
     assert refused
@@ -129,11 +138,11 @@ def test_damage_anywhere_in_a_project_gives_a_message_or_does_no_harm(tmp_path):
 
 WHILE_TORCH_LOADS = """
 import sys, types
-from mcqlab.project.ahead import prepare_for_torch
+from mcqlab.workflows.prefetch import prepare_for_torch
 prepare_for_torch()
 sys.modules["torch"] = types.ModuleType("torch")
-from mcqlab.project import example, reviewing
-print(len(reviewing.current_findings(example.open_example()).analysis.items))
+from mcqlab.workflows import example, findings
+print(len(findings.get_findings(example.open_example()).administrations[0].analysis.items))
 """
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from builders import bank_of, changed, simulated_bank, without
+from builders import bank_of, changed, simulated_bank, with_statistics, without
 from scipy.stats import spearmanr
 
 from mcqlab import InputError, Settings, predict, read_bank, train
@@ -31,7 +31,7 @@ def test_other_scripts_are_marked_unvalidated(example):
 
 def test_a_training_item_is_predicted_without_its_own_statistics(tiny_encoder):
     bank, settings = simulated_bank(60), Settings(encoder=tiny_encoder, use_rationales=False)
-    outlier = bank_of(replace(without(bank.items[0], "share"), p_value=0.01), *bank.items[1:])
+    outlier = with_statistics(bank, lambda one: {"p_value": 0.01} if one.item_id == "S000" else None)
     before, after = (predict(bank, train(version, settings)).by_id for version in (bank, outlier))
     assert before["S000"].difficulty == pytest.approx(after["S000"].difficulty, abs=1e-6)
     assert sum(abs(before[name].difficulty - after[name].difficulty) > 1e-3 for name in before) > 30
@@ -43,10 +43,8 @@ def test_training_does_not_depend_on_row_order(tiny_encoder):
 
 
 def test_few_items_only_rescale_the_shipped_model():
-    def on_own_scale(one):
-        return replace(without(one, "share", "rationale"), difficulty=500 - 200 * (one.observed_p - 0.5))
-
-    bank = changed(simulated_bank(60), on_own_scale)
+    plain = changed(simulated_bank(60), lambda one: without(one, "rationale"))
+    bank = with_statistics(plain, lambda one: {"difficulty": 500 - 200 * (plain.observed_p(one) - 0.5)})
     checkpoint = train(bank.subset(range(20)))
     assert all(route.rescaled for route in checkpoint.facts.routes.values())
     new = predict(bank.subset(range(20, 60)), checkpoint).items
@@ -75,7 +73,7 @@ def test_other_estimators_and_subjects_are_marked_unvalidated(tiny_encoder):
 @pytest.mark.slow
 def test_the_shipped_model_ranks_a_bank_it_never_saw(data):
     bank = read_bank(data / "banks" / "enem_maths_annotated.csv")
-    b = [one.difficulty for one in bank]
+    b = [bank.statistics_of(one).difficulty for one in bank]
     raw = spearmanr([-one.keys[0].estimate for one in bank], b).statistic
     assert spearmanr(predict(bank).items["predicted_difficulty"], b).statistic >= raw - 0.03
 

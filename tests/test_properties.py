@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from simulation import simulate
 
 from mcqlab import InputError, analyze, calibrate_benchmark, flag, read_bank, read_responses, read_results
+from mcqlab.formats.anchors import read_anchors
 from mcqlab.formats.tables import Upload, csv_bytes
-from mcqlab.measure import irt
 
 EXAMPLES = int(os.environ.get("PROPERTY_EXAMPLES", "60"))
 seeded = settings(derandomize=True, deadline=None, max_examples=EXAMPLES)
@@ -125,6 +125,6 @@ def test_exported_items_come_back_as_anchors_and_carry_their_scale(seed, shift):
     responses = read_responses(simulate(300, 8, seed=seed)[0])
     items = analyze(responses, "2pl", priors=False).items
     anchors = Upload("items.csv", csv_bytes(items.assign(b=items["b"] + shift)))
-    np.testing.assert_allclose(irt.read_anchors(anchors)["b"], items["b"] + shift, atol=1e-9)
+    np.testing.assert_allclose(read_anchors(anchors)["b"], items["b"] + shift, atol=1e-9)
     again = analyze(responses, anchors=anchors, priors=False).calibration
     np.testing.assert_allclose([again.mean, again.sd], [shift, 1], atol=0.02)

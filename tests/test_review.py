@@ -1,7 +1,5 @@
-from dataclasses import replace
-
 import pytest
-from builders import HEADER, bank_of, changed, csv_file, item, simulated_bank, without
+from builders import HEADER, bank_of, changed, csv_file, item, simulated_bank, with_statistics, without
 
 from mcqlab import InputError, Settings, Thresholds, flag, predict, read_bank, train
 
@@ -53,7 +51,7 @@ def test_p_values():
     assert raised(item(p_value=0.2)) == [["too_hard", "serious"]]
     assert raised(item(p_value=0.22, options="abcde")) == [["too_hard", "warning"]]
     assert raised(item(p_value=0.96)) == [["too_easy", "warning"]]
-    assert raised(item(p_value=0.25), item("Other", p_value=0.95)) == []
+    assert raised(item(p_value=0.25), item("Other", item_id="Q2", p_value=0.95)) == []
     assert raised(item(p_value=0.3), thresholds=Thresholds(too_hard=0.4)) == [["too_hard", "warning"]]
 
 
@@ -79,11 +77,11 @@ def test_the_shipped_model_gives_advice_only_and_none_from_text(example):
 
 def test_a_fitted_model_flags_where_its_interval_supports_it(tiny_encoder):
     bank = simulated_bank(80, noise=0.1)
-    bank = bank_of(replace(without(bank.items[0], "share"), p_value=0.99), *bank.items[1:])
+    bank = with_statistics(bank, lambda one: {"p_value": 0.99} if one.item_id == "S000" else None)
     checkpoint = train(bank, Settings(encoder=tiny_encoder, use_rationales=False))
     sure = item("Sure?", item_id="sure", estimates=[0.04, 0.32, 0.32, 0.32])
     unsure = item("Unsure?", item_id="unsure", estimates=[0.24, 0.26, 0.25, 0.25])
-    whole = bank_of(*bank, sure, unsure)
+    whole = bank_of(bank, sure, unsure)
     found = {tuple(row) for row in flag(whole, predict(whole, checkpoint))[["item_id", "rule", "severity"]].to_numpy()}
     assert {("sure", "too_hard", "warning"), ("S000", "surprise", "warning")} <= found
     assert not any(name == "unsure" for name, *_ in found)

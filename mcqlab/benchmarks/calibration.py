@@ -1,7 +1,10 @@
 """A benchmark's calibration, with its verdict."""
 
+import io
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,8 +14,12 @@ from mcqlab.benchmarks.engines import Engine
 from mcqlab.core.errors import InputError
 from mcqlab.core.progress import Progress, silent
 from mcqlab.core.proportions import Z_95
+from mcqlab.core.records import to_json
 from mcqlab.core.words import note_on
 from mcqlab.formats.evaluations.read import Results
+from mcqlab.formats.saved import Saved, SavedFormat
+from mcqlab.formats.tables import csv_bytes
+from mcqlab.formats.tables.cells import unguard_formula
 from mcqlab.measure import irt
 
 FORMAT_VERSION = 1
@@ -46,7 +53,9 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Benchmark:
+class Benchmark(Saved):
+    FORMAT = SavedFormat(KIND, FORMAT_VERSION, Summary, ("items.csv", "models.csv"), "summary.json", "calibration")
+
     summary: Summary
     items: pd.DataFrame = field(repr=False)
     models: pd.DataFrame = field(repr=False)
@@ -55,6 +64,15 @@ class Benchmark:
     def information(self) -> pd.DataFrame:
         """`information_observed` leaves out items that all or none solved, whose b comes from the prior alone."""
         return _information(self.items, self.models["theta"])
+
+    def files(self) -> dict[str, bytes]:
+        tables = {"items.csv": csv_bytes(self.items.round(5)), "models.csv": csv_bytes(self.models.round(5))}
+        return tables | {self.FORMAT.header: to_json(self.summary, 1).encode()}
+
+    @classmethod
+    def assemble(cls, facts: Summary, files: Mapping[str, bytes]) -> Self:
+        texts = dict.fromkeys(["item_id", "model", "third", "same_as"], unguard_formula)
+        return cls(facts, *(pd.read_csv(io.BytesIO(files[name]), converters=texts) for name in cls.FORMAT.contents))
 
 
 def calibrate_benchmark(

@@ -62,9 +62,7 @@ def held_out_fit(scores: Floats, engine: Engine, seed: int = 0) -> tuple[float |
 
 
 def auc(outcomes: Floats, chances: Floats) -> float | None:
-    """The chance that a solved cell is ranked over an unsolved one (Mann-Whitney)."""
-    from scipy.stats import mannwhitneyu
+    """The chance that a solved cell is ranked over an unsolved one."""
+    from sklearn.metrics import roc_auc_score
 
-    solved, unsolved = chances[outcomes == 1], chances[outcomes == 0]
-    pairs = len(solved) * len(unsolved)
-    return float(mannwhitneyu(solved, unsolved, method="asymptotic").statistic / pairs) if pairs else None
+    return float(roc_auc_score(outcomes, chances)) if np.ptp(outcomes) else None

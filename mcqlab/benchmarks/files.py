@@ -1,20 +1,15 @@
-"""A calibration as files: what `mcqlab benchmark` writes, what a project keeps, and what ships."""
+"""A calibration's flagged items, the files that `mcqlab benchmark` writes, and the calibrations that ship."""
 
-import io
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from mcqlab.benchmarks.calibration import FORMAT_VERSION, KIND, Benchmark, Summary
-from mcqlab.core.errors import InputError
+from mcqlab.benchmarks.calibration import Benchmark
 from mcqlab.core.proportions import Z_90
-from mcqlab.core.records import from_json, to_json
 from mcqlab.core.resources import resource
-from mcqlab.formats.tables import csv_bytes, read_folder
-from mcqlab.formats.tables.cells import unguard_formula
+from mcqlab.formats.tables import csv_bytes
 
 SHIPPED = resource("checkpoints") / "benchmarks"
 FLAG_RULES = {
@@ -22,7 +17,6 @@ FLAG_RULES = {
     "solved_by_none": "Solved by none",
     "solved_by_all": "Solved by all",
 }
-_SUMMARY = "summary.json"
 
 
 def flagged_items(benchmark: Benchmark) -> pd.DataFrame:
@@ -56,32 +50,14 @@ def flagged_items(benchmark: Benchmark) -> pd.DataFrame:
     return flags[["item_id", "rule", "severity", "evidence", "action", "a", "b"]]
 
 
-def benchmark_files(benchmark: Benchmark, derived: bool = True) -> dict[str, bytes]:
-    tables = {"items": benchmark.items, "models": benchmark.models}
-    tables |= {"information": benchmark.information, "flags": flagged_items(benchmark)} if derived else {}
-    return {f"{name}.csv": csv_bytes(table.round(5)) for name, table in tables.items()} | {
-        _SUMMARY: to_json(benchmark.summary, 1).encode()
-    }
-
-
-def from_files(files: Mapping[str, bytes]) -> Benchmark:
-    try:
-        summary = from_json(Summary, files[_SUMMARY])
-        texts = dict.fromkeys(["item_id", "model", "third", "same_as"], unguard_formula)
-        items, models = (
-            pd.read_csv(io.BytesIO(files[f"{name}.csv"]), converters=texts) for name in ("items", "models")
-        )
-    except (KeyError, ValueError) as error:
-        raise InputError("This is not a calibration from `mcqlab benchmark`, or it is damaged.") from error
-    if summary.kind != KIND or summary.format_version > FORMAT_VERSION:
-        raise InputError("This calibration was saved by a newer mcqlab. Upgrade mcqlab to use it.")
-    return Benchmark(summary, items, models)
+def benchmark_files(benchmark: Benchmark) -> dict[str, bytes]:
+    derived = {"information.csv": benchmark.information, "flags.csv": flagged_items(benchmark)}
+    return benchmark.files() | {name: csv_bytes(table.round(5)) for name, table in derived.items()}
 
 
 def load_benchmark(folder: Path) -> Benchmark:
     """From a folder, or by the name of a shipped calibration's."""
-    folder = folder if folder.is_dir() else SHIPPED / folder.name
-    return from_files(read_folder(folder, [_SUMMARY, "items.csv", "models.csv"]))
+    return Benchmark.load(folder if folder.is_dir() else SHIPPED / folder.name)
 
 
 @cache

@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mcqlab.benchmarks import calibrate_benchmark, read_results
-from mcqlab.benchmarks.files import SHIPPED, benchmark_files
-from mcqlab.formats.tables import write_folder
+from mcqlab.benchmarks.files import SHIPPED
 
 _ZERO_EVAL = "Results from ZeroEval (github.com/WildEval/ZeroEval, Apache-2.0)"
 SOURCES = {
@@ -23,4 +22,4 @@ if __name__ == "__main__":
     for stem, (name, credit) in SOURCES.items():
         benchmark = calibrate_benchmark(read_results([Path(sys.argv[1]) / "llm" / f"{stem}.csv"]))
         credited = replace(benchmark, summary=replace(benchmark.summary, name=name, credit=credit))
-        write_folder(SHIPPED / stem, benchmark_files(credited, derived=False))
+        credited.save(SHIPPED / stem)

@@ -34,10 +34,10 @@ def histogram(
 def scores(analysis: Analysis) -> alt.Chart:
     """Whole scores to a bar; or proportions, where people took different forms."""
     persons = analysis.persons
-    if not (form := analysis.single_form):
+    if not (form := analysis.whole_test):
         return histogram(persons["score"] / persons["items_shown"].clip(1), "Proportion correct", "People")
-    width = 1 + len(form.columns) // 60
-    return histogram(persons["score"], "Total score", "People", np.arange(-0.5, len(form.columns) + width, width))
+    width = 1 + form.possible // 60
+    return histogram(persons["score"], "Total score", "People", np.arange(-0.5, form.possible + width, width))
 
 
 def option_shares(shares: pd.DataFrame) -> alt.LayerChart:

@@ -6,8 +6,10 @@ from plotly.subplots import make_subplots
 
 from mcqlab.charts import theme
 from mcqlab.core.proportions import wilson_interval
+from mcqlab.core.responses import UNREADABLE
 from mcqlab.measure import irt
 from mcqlab.measure.analysis import Analysis
+from mcqlab.measure.classical.options import OMITTED_LABEL
 
 _MOST_CURVES = 8
 
@@ -17,7 +19,7 @@ def option_curves(analysis: Analysis, item_id: str) -> go.Figure:
     figure.update_layout(yaxis={"range": [0, 1.02], "tickformat": ".0%"}, xaxis={"dtick": 1}, showlegend=True)
     options = analysis.options_of(item_id)
     shown = options[options["is_key"] | options.index.isin(options.nlargest(_MOST_CURVES, "count").index)]
-    shown = shown.sort_values("option", key=lambda labels: labels.str.startswith("("), kind="stable")
+    shown = shown.sort_values("option", key=lambda labels: labels.isin([OMITTED_LABEL, UNREADABLE]), kind="stable")
     curves = analysis.curves_of(item_id)
     for index, option in enumerate(shown.itertuples()):
         rows = curves[curves["option"] == option.option]
@@ -92,10 +94,10 @@ def wright_map(analysis: Analysis) -> go.Figure:
     people = np.histogram(analysis.persons["theta"].dropna().clip(*ends), edges)[0]
     figure.add_bar(x=people, y=middles, orientation="h", marker_color=theme.SKY, name="People", row=1, col=1)
     items = analysis.items.dropna(subset="b")
-    level = np.clip(np.digitize(items["b"], edges) - 1, 0, len(middles) - 1)
+    band = np.clip(np.digitize(items["b"], edges) - 1, 0, len(middles) - 1)
     figure.add_scatter(
-        x=items.groupby(level).cumcount() + 1,
-        y=middles[level],
+        x=items.groupby(band).cumcount() + 1,
+        y=middles[band],
         text=items["item_id"].map(theme.literal),
         customdata=items["b"],
         mode="markers",

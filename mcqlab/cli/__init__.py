@@ -22,6 +22,7 @@ _COMMANDS = {
     "backtest": ("difficulty", "backtest"),
     "analyze": ("responses", "analyze_command"),
     "flags": ("review", "flags"),
+    "project": ("project", "project"),
     "attend": ("levels", "attend"),
     "benchmark": ("benchmarks", "benchmark"),
 }

@@ -1,5 +1,6 @@
 """The command that flags items."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,16 @@ from mcqlab.cli import parameters
 from mcqlab.cli.banks import takes_bank
 from mcqlab.cli.console import progress_bar, say
 from mcqlab.cli.responses import analysis_options, read_and_analyze
+from mcqlab.core.history import BankHistory
 from mcqlab.core.items import Bank
 from mcqlab.core.words import counted
 from mcqlab.formats.tables import write_file, write_table
-from mcqlab.measure.analysis.observed import with_observations
-from mcqlab.measure.blending import estimate_difficulties
+from mcqlab.measure.linking import build_scale
+from mcqlab.measure.linking.observed import best_statistics
 from mcqlab.ml.difficulty import Predictions
-from mcqlab.report import Findings, flag_sheets
-from mcqlab.review import Thresholds, flag
+from mcqlab.report import flag_sheets
+from mcqlab.review import Thresholds
+from mcqlab.workflows.gather import gather_findings
 
 
 @click.command()
@@ -43,15 +46,15 @@ def flags(
 ) -> None:
     """Write a row per flag, worst first, with its evidence and item; or, as .html, the committee's report."""
     parameters.refuse_overwriting([responses, settings["anchors"]], [out])
-    analysis = read_and_analyze(responses, None, bank, **settings) if responses else None
-    observed = with_observations(bank, analysis) if analysis else bank
-    predictions = None if no_predict else _predict_if_useful(observed, checkpoint)
-    is_blended = analysis and predictions and predictions.fitted_to_bank
-    estimates = (
-        estimate_difficulties(observed, bank, [analysis.responses], predictions) if analysis and is_blended else None
-    )
-    found = flag(bank, predictions, analysis, estimates=estimates, thresholds=thresholds, information=information)
-    findings = Findings(bank.name, bank, found, thresholds, predictions, analysis, estimates, cut=cut)
+    history = BankHistory.of(bank if responses else Bank(()))
+    analysed = [read_and_analyze(responses, None, history, cut=cut, **settings)] if responses else []
+    # Anchors that were asked for set the scale, whatever parameters the bank has.
+    scale = build_scale(analysed, history.imported_parameters, 0 if settings["anchors"] else None)
+    measured = replace(bank, statistics=best_statistics(history, scale)) if responses else bank
+    predictions = None if no_predict else _predict_if_useful(measured, checkpoint)
+    findings = gather_findings(bank.name, bank, history, scale, predictions, thresholds, information)
+    found = findings.flags
+    say(*(line for each in scale.administrations.values() if each.link for line in each.describe_standing()))
     if out.suffix.lower() == ".html":
         from mcqlab.report.committee import report_html
 
@@ -63,7 +66,7 @@ def flags(
 
 def _predict_if_useful(bank: Bank, checkpoint: Path | None) -> Predictions | None:
     """The shipped model flags no item that has statistics of its own."""
-    if checkpoint is None and all(item.is_piloted for item in bank):
+    if checkpoint is None and all(map(bank.is_piloted, bank)):
         return None
     with progress_bar() as progress:
         return mcqlab.predict(bank, checkpoint, progress=progress)

@@ -1,32 +1,45 @@
 """What a committee decided about an item."""
 
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
 
-Action = Literal["keep", "revise", "rekey", "retire"]
-ACTIONS: tuple[Action, ...] = get_args(Action)
+from mcqlab.core.responses import Scoring
+
+Action = Literal["keep", "revise", "rekey", "retire", "credit", "drop", "pretest", "score"]
+ACTIONS: dict[Action, str] = {
+    "keep": "Keep",
+    "revise": "Revise",
+    "rekey": "Rekey",
+    "retire": "Retire",
+    "credit": "Credit everyone",
+    "drop": "Drop",
+    "pretest": "Treat as pretest",
+    "score": "Score it",
+}
+# The actions that change how an item counts in an administration.
+SCORINGS: dict[Action, Scoring] = {"credit": "credited", "drop": "dropped", "pretest": "pretest", "score": "scored"}
+
+
+def now() -> str:
+    return datetime.now().strftime("%Y-%m-%d %H:%M")
 
 
 @dataclass(frozen=True)
 class Decision:
-    """A rekey records the options' texts by letter as they then stood, so that it survives their reordering.
+    """`detail` says what was changed and where, as it was put at the time. `number` is 0 until it is saved.
 
-    `earlier` is the history of a decision that came in with an exported bank. A rekey `is_spent` once a later
-    upload has changed the key itself, or replaced the option.
+    `earlier` is the history of a decision that came in with an exported bank.
     """
 
     action: Action
     note: str
     time: str
-    old_keys: tuple[str, ...] = ()
-    new_keys: tuple[str, ...] = ()
-    options: dict[str, str] = field(default_factory=dict)
+    detail: str = ""
     earlier: str = ""
-    is_spent: bool = False
+    number: int = 0
 
     @property
     def summary(self) -> str:
-        change = f" from {' or '.join(self.old_keys)} to {' or '.join(self.new_keys)}" if self.new_keys else ""
-        if self.is_spent:
-            change += " (a later upload now sets the key)"
-        return self.earlier or f"{self.time}: {self.action}{change}" + (f". {self.note}" if self.note else "")
+        what = " ".join(filter(None, [ACTIONS[self.action].lower(), self.detail]))
+        return self.earlier or f"{self.time}: {what}" + (f". {self.note}" if self.note else "")

@@ -1,8 +1,7 @@
 """Which items are the same item: across uploads, and within a bank."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -37,24 +36,6 @@ def match_items(known: Sequence[Item], uploaded: Sequence[Item]) -> dict[int, in
     return matches
 
 
-def letters_now(then: Mapping[str, str], item: Item) -> dict[str, str]:
-    """Today's letter for each earlier option: by its text, or by its place if it was only touched up."""
-    now = {option.letter: squash(option.text) for option in item.options}
-    found = {letter: letter for letter, text in then.items() if now.get(letter) == squash(text)}
-    for letter, text in then.items():
-        spare = [new for new in now if now[new] == squash(text) and new not in found.values()]
-        if letter not in found and spare:
-            found[letter] = spare[0]
-    left = [letter for letter in then if letter in now and letter not in found and letter not in found.values()]
-    return found | {letter: letter for letter in left if _is_touch_up(squash(then[letter]), now[letter])}
-
-
-def has_new_key(then: Mapping[str, str], keys_then: Sequence[str], item: Item) -> bool:
-    """Whether other options are right today, however they have been reordered."""
-    now = letters_now(then, item)
-    return {now.get(letter) for letter in keys_then} != set(item.key_letters)
-
-
 def related_groups(items: Sequence[Item]) -> NDArray[np.intp]:
     """A number per item, shared by a family and by duplicates, that does not depend on row order."""
     from scipy.cluster.hierarchy import DisjointSet
@@ -70,12 +51,6 @@ def related_groups(items: Sequence[Item]) -> NDArray[np.intp]:
     for number, subset in enumerate(subsets):
         groups[list(subset)] = number
     return groups
-
-
-def _is_touch_up(old: str, new: str) -> bool:
-    """A mended spelling is; another number never is."""
-    same_numbers = re.findall(r"-?\d+", old) == re.findall(r"-?\d+", new)
-    return same_numbers and SequenceMatcher(None, old.casefold(), new.casefold()).ratio() >= 0.8
 
 
 def _group(items: Sequence[Item], feature: Callable[[Item], Hashable], taken: set[int]) -> dict[Hashable, list[int]]:
@@ -109,7 +84,7 @@ def _is_revision(old: Item, new: Item) -> bool:
 def _is_unnamed_revision(old: Item, new: Item) -> bool:
     """True and False say nothing of identity, so a two-option item never matches once edited."""
     return (
-        new.item_id.startswith(new.derived_id)
+        new.has_derived_id
         and len(new.options) > 2
         and _words_kept(old, new) >= _KEPT_WITHOUT_ID
         and _options_kept(old, new) > 0.5

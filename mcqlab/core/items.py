@@ -2,11 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 
 import pandas as pd
+
+from mcqlab.core.statistics import NO_STATISTICS, Statistics
 
 LETTERS = "ABCDEFGHIJ"
 TEXT_COLUMNS = ("family", "subject", "grade", "level", "split", "annotated_by", "passage")
@@ -29,8 +32,6 @@ class Option:
     letter: str
     text: str
     is_key: bool = False
-    count: int | None = None
-    share: float | None = None
     rationale: str = ""
     estimate: float | None = None
 
@@ -49,11 +50,6 @@ class Item:
     level: str = ""
     split: str = ""
     annotated_by: str = ""
-    difficulty: float | None = None
-    discrimination: float | None = None
-    guessing: float | None = None
-    p_value: float | None = None
-    sample_size: float | None = None
     extra: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -94,29 +90,8 @@ class Item:
     def has_rationales(self) -> bool:
         return all(option.rationale for option in self.options)
 
-    @property
-    def respondents(self) -> int | None:
-        return int(self.sample_size or sum(option.count or 0 for option in self.options)) or None
-
-    @property
-    def observed_shares(self) -> tuple[float, ...] | None:
-        """Each option's share of those who answered, so omissions are left out."""
-        has_counts = any(option.count for option in self.options)
-        weights = [(option.count if has_counts else option.share) for option in self.options]
-        known = [weight for weight in weights if weight is not None]
-        if len(known) < len(weights) or not any(known):
-            return None
-        return tuple(weight / sum(known) for weight in known)
-
-    @property
-    def observed_p(self) -> float | None:
-        if self.p_value is not None or (shares := self.observed_shares) is None:
-            return self.p_value
-        return sum(share for share, option in zip(shares, self.options, strict=True) if option.is_key)
-
-    @property
-    def is_piloted(self) -> bool:
-        return self.difficulty is not None or self.observed_p is not None
+    def with_keys(self, letters: Collection[str]) -> "Item":
+        return replace(self, options=tuple(replace(option, is_key=option.letter in letters) for option in self.options))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -128,11 +103,19 @@ class Item:
         """The id of an item whose file gives it none."""
         return f"Q-{self.fingerprint[:8]}"
 
+    @property
+    def has_derived_id(self) -> bool:
+        """Further copies of such an item are numbered after it."""
+        return self.derived_id in (self.item_id, self.item_id.rpartition("-")[0])
+
 
 @dataclass(frozen=True)
 class Bank:
+    """`statistics` has, by id, those of the items that have any."""
+
     items: tuple[Item, ...]
     name: str = "bank"
+    statistics: Mapping[str, Statistics] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -151,24 +134,40 @@ class Bank:
         return {item.item_id: item for item in self.items}
 
     def subset(self, positions: Iterable[int]) -> "Bank":
-        return Bank(tuple(self.items[position] for position in positions), self.name)
+        return self.with_items(self.items[position] for position in positions)
+
+    def with_items(self, items: Iterable[Item]) -> "Bank":
+        return replace(self, items=tuple(items))
+
+    def statistics_of(self, item: Item) -> Statistics:
+        return self.statistics.get(item.item_id, NO_STATISTICS)
+
+    def observed_p(self, item: Item) -> float | None:
+        statistics = self.statistics_of(item)
+        if statistics.p_value is not None or (shares := statistics.option_shares) is None:
+            return statistics.p_value
+        return sum(share for share, option in zip(shares, item.options, strict=True) if option.is_key)
+
+    def is_piloted(self, item: Item) -> bool:
+        return self.statistics_of(item).difficulty is not None or self.observed_p(item) is not None
 
     def to_frame(self) -> pd.DataFrame:
         """A row per item, in the documented columns that hold anything, then the user's own."""
         letters = sorted({option.letter.lower() for item in self for option in item.options})
         order = ["item_id", *TEXT_COLUMNS, "stem", *(f"option_{letter}" for letter in letters), "key"]
         order += [*NUMBER_COLUMNS, *(f"{kind}_{letter}" for kind in OPTION_COLUMNS for letter in letters)]
-        rows = [_filled_cells(item) for item in self]
+        rows = [_filled_cells(item, self.statistics_of(item)) for item in self]
         filled = set().union(*rows)
         known = pd.DataFrame(rows, columns=[column for column in order if column in filled])
         frame = pd.concat([known, pd.DataFrame([dict(item.extra) for item in self])], axis=1)
         return frame.fillna(dict.fromkeys(frame.select_dtypes(exclude="number"), ""))
 
 
-def _filled_cells(item: Item) -> dict[str, object]:
-    cells = {name: getattr(item, name) for name in ("item_id", "stem", "key", *TEXT_COLUMNS, *NUMBER_COLUMNS)}
-    for option in item.options:
+def _filled_cells(item: Item, statistics: Statistics) -> dict[str, object]:
+    cells = {name: getattr(item, name) for name in ("item_id", "stem", "key", *TEXT_COLUMNS)}
+    cells |= {name: getattr(statistics, name) for name in NUMBER_COLUMNS}
+    for option, count, share in zip_longest(item.options, statistics.counts, statistics.shares):
         letter = option.letter.lower()
-        cells[f"option_{letter}"] = option.text
-        cells.update({f"{kind}_{letter}": getattr(option, kind) for kind in OPTION_COLUMNS})
+        cells[f"option_{letter}"], cells[f"count_{letter}"], cells[f"share_{letter}"] = option.text, count, share
+        cells[f"rationale_{letter}"], cells[f"estimate_{letter}"] = option.rationale, option.estimate
     return {name: value for name, value in cells.items() if value is not None and value != ""}

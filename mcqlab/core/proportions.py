@@ -1,4 +1,6 @@
-"""Sampling error of a proportion."""
+"""Sampling error of a proportion, and the bounds of the usual tests."""
+
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -6,6 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 Z_95 = 1.959964
 # Also the bound of a one-sided test at 5%.
 Z_90 = 1.645
+
+
+def bonferroni_z(tests: int) -> float:
+    """The |z| that any of so many tests passes by chance one time in twenty."""
+    return NormalDist().inv_cdf(1 - 0.025 / tests)
 
 
 def wilson_interval(p: ArrayLike, n: ArrayLike, z: float = Z_95) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -6,12 +6,21 @@ from collections.abc import Collection, Iterable
 
 import regex
 
+from mcqlab.core.errors import InputError
+
 # Python's own \w breaks Hindi and Kannada words at their vowel signs.
 WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d]*")
+_LONGEST_NAME = 80
 
 
 def words(text: str) -> list[str]:
     return [word.casefold() for word in WORD.findall(text)]
+
+
+def header_key(header: str) -> str:
+    """A name without case, spaces or punctuation: 'Answer__A' and 'answer a' are equal."""
+    folded = unicodedata.normalize("NFKC", header).casefold()
+    return "".join(char for char in folded if unicodedata.category(char)[0] in "LMN")
 
 
 def main_script(text: str) -> str:
@@ -25,6 +34,13 @@ def main_script(text: str) -> str:
 def counted(count: int, noun: str) -> str:
     """'1 item', '2,000 items'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def checked_name(wanted: str) -> str:
+    """For a project or an administration: on one line, and short enough for a list."""
+    if not (name := " ".join(wanted.split())[:_LONGEST_NAME]):
+        raise InputError("Give it a name.")
+    return name
 
 
 def listing(values: Iterable[object], most: int = 5) -> str:

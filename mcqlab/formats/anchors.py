@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mcqlab.core.errors import InputError
-from mcqlab.formats.tables import Source, clean_text, header_key, parse_number, read_table
+from mcqlab.formats.tables import Source, clean_text, csv_bytes, header_key, parse_number, read_table
 
 _NAMES = {
     "item_id": ("itemid", "item", "id", "column1"),
@@ -49,6 +49,11 @@ def read_anchors(source: Source) -> pd.DataFrame:
         if rows.any():
             raise InputError(f"{table.name}, row {rows.idxmax()}: {cause}.")
     return anchors.reset_index(drop=True)
+
+
+def anchors_as_text(source: Source) -> str:
+    """Checked, and as a CSV table that can be kept with an administration's settings."""
+    return csv_bytes(read_anchors(source)).decode("utf-8-sig")
 
 
 def _known_headers(cells: Sequence[str]) -> int:

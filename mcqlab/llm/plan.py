@@ -74,7 +74,7 @@ def apply_annotations(
         if (judge and _is_stale(item, request, judge)) or (overwrite and annotation):
             item = cleared(item)
         items.append(filled(item, annotation) if annotation else item)
-    return Bank(tuple(items), bank.name)
+    return bank.with_items(items)
 
 
 def cleared(item: Item) -> Item:

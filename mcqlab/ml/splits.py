@@ -1,45 +1,42 @@
 """Splits that keep a family, and duplicates, on one side."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.model_selection import GroupKFold
 
 from mcqlab.core.errors import InputError
 from mcqlab.core.identity import related_groups
-from mcqlab.core.items import Item
+from mcqlab.core.items import Bank
 
 FOLDS = 5
 
 
-def assign_folds(items: Sequence[Item], seed: int, folds: int = FOLDS) -> NDArray[np.intp]:
-    """Each item's fold. Groups are dealt in random order, each to the smallest fold so far."""
-    groups = related_groups(items)
-    sizes = np.bincount(groups)
-    if len(sizes) < folds:
+def assign_folds(bank: Bank, seed: int, folds: int = FOLDS) -> NDArray[np.intp]:
+    """Each item's fold."""
+    groups = related_groups(bank.items)
+    if (count := len(set(groups))) < folds:
         raise InputError(
-            f"These items form only {len(sizes)} families, and {folds} are needed to test on items that the "
-            "model has not met. A family should hold versions of one item, not a whole topic."
+            f"{bank.name} has too few families ({count}) to test on items that the model has not met: {folds} are "
+            "needed. A family should hold versions of one item, not a whole topic."
         )
-    fold_of_group = np.empty_like(sizes)
-    filled = np.zeros(folds, dtype=int)
-    for group in np.random.default_rng(seed).permutation(len(sizes)):
-        fold_of_group[group] = filled.argmin()
-        filled[fold_of_group[group]] += sizes[group]
-    return fold_of_group[groups]
+    # GroupKFold's own shuffle gives up on folds of equal size, so the groups are renumbered at random instead.
+    renumbered = np.random.default_rng(seed).permutation(count)[groups]
+    fold_of_item = np.empty_like(groups)
+    for fold, (_, held_out) in enumerate(GroupKFold(folds).split(groups, groups=renumbered)):
+        fold_of_item[held_out] = fold
+    return fold_of_item
 
 
-def paper_split(items: Sequence[Item], seed: int) -> tuple[list[Item], list[Item], list[Item]]:
+def split_three_ways(bank: Bank, seed: int) -> tuple[Bank, Bank, Bank]:
     """Training, validation and test items, 65/15/20."""
-    rest, test = _part(items, assign_folds(items, seed) == 0)
-    return *validation_split(rest, seed), test
+    rest, test = _split(bank, assign_folds(bank, seed) == 0)
+    return *split_off_validation(rest, seed), test
 
 
-def validation_split(items: Sequence[Item], seed: int) -> tuple[list[Item], list[Item]]:
+def split_off_validation(bank: Bank, seed: int) -> tuple[Bank, Bank]:
     """Training and validation items, 65 to 15, which is 13 to 3."""
-    return _part(items, assign_folds(items, seed, folds=16) < 3)
+    return _split(bank, assign_folds(bank, seed, folds=16) < 3)
 
 
-def _part(items: Sequence[Item], chosen: NDArray[np.bool_]) -> tuple[list[Item], list[Item]]:
-    others, picked = ([items[row] for row in np.flatnonzero(side).tolist()] for side in (~chosen, chosen))
-    return others, picked
+def _split(bank: Bank, is_held_out: NDArray[np.bool_]) -> tuple[Bank, Bank]:
+    return bank.subset(np.flatnonzero(~is_held_out)), bank.subset(np.flatnonzero(is_held_out))

@@ -12,7 +12,7 @@ RULES = {
     "too_easy": "Too easy",
     "low_discrimination": "Low discrimination",
     "dif": "Differs between groups (DIF)",
-    "drift": "Anchor has drifted",
+    "drift": "Has drifted",
     "misfit": "Does not fit the model",
     "local_dependence": "Depends on another item",
     "strong_distractor": "Distractor beats the key",
@@ -39,3 +39,4 @@ class Flag:
     evidence: str
     action: str
     strength: float = 0.0
+    administration: str = ""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 
-from mcqlab.core.items import Item
+from mcqlab.core.items import Bank, Item
 from mcqlab.core.proportions import Z_90, wilson_interval
 from mcqlab.review.flags import Flag
 from mcqlab.review.thresholds import Thresholds
@@ -12,14 +12,15 @@ REVIEW_HARD = "Check the key and the wording, and that the content was taught."
 REVIEW_EASY = "Look for a giveaway. Keep it only if the test needs an easy item."
 
 
-def observed_flags(item: Item, thresholds: Thresholds) -> Iterator[Flag]:
-    if item.observed_p is not None:
-        yield from extreme_p(item.item_id, item.observed_p, item.respondents, item.chance, thresholds)
-    if item.observed_shares:
-        yield from _distractors(item, item.observed_shares, thresholds)
-    if item.discrimination is not None and item.discrimination < 0:
-        evidence = f"Its imported discrimination is {item.discrimination:.2f}: abler people do worse on it."
-        yield Flag(item.item_id, "low_discrimination", "critical", evidence, "Check the key.", -item.discrimination)
+def observed_flags(bank: Bank, item: Item, thresholds: Thresholds) -> Iterator[Flag]:
+    given = bank.statistics_of(item)
+    if (p := bank.observed_p(item)) is not None:
+        yield from extreme_p(item.item_id, p, given.respondents, item.chance, thresholds)
+    if given.option_shares:
+        yield from _distractors(item, given.option_shares, given.respondents, thresholds)
+    if given.discrimination is not None and given.discrimination < 0:
+        evidence = f"Its imported discrimination is {given.discrimination:.2f}: abler people do worse on it."
+        yield Flag(item.item_id, "low_discrimination", "critical", evidence, "Check the key.", -given.discrimination)
 
 
 def extreme_p(item_id: str, p: float, n: int | None, chance: float | None, thresholds: Thresholds) -> Iterator[Flag]:
@@ -36,11 +37,11 @@ def extreme_p(item_id: str, p: float, n: int | None, chance: float | None, thres
         yield Flag(item_id, "too_easy", "warning", evidence, REVIEW_EASY, p)
 
 
-def _distractors(item: Item, shares: tuple[float, ...], thresholds: Thresholds) -> Iterator[Flag]:
+def _distractors(item: Item, shares: tuple[float, ...], n: int | None, thresholds: Thresholds) -> Iterator[Flag]:
     wrong = {o.letter: share for o, share in zip(item.options, shares, strict=True) if not o.is_key}
     right, rival = 1 - sum(wrong.values()), max(wrong, key=wrong.__getitem__)
     lead = wrong[rival] - right
-    noise = Z_90 * math.sqrt(max(wrong[rival] + right - lead**2, 0) / item.respondents) if item.respondents else 0.0
+    noise = Z_90 * math.sqrt(max(wrong[rival] + right - lead**2, 0) / n) if n else 0.0
     if lead > noise and lead >= thresholds.strong_distractor:
         evidence = f"Of those who answered, {wrong[rival]:.0%} chose {rival} and {right:.0%} the key, {item.key}."
         action = f"Check whether {rival} can be defended. If it is a known misconception, keep it."

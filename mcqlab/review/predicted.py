@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from mcqlab.core.items import Item
-from mcqlab.measure.blending import Estimates
+from mcqlab.core.items import Bank, Item
+from mcqlab.measure.blending import Difficulties
 from mcqlab.ml.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, observed_difficulty
 from mcqlab.review.flags import Flag
 from mcqlab.review.observed import REVIEW_EASY, REVIEW_HARD
@@ -14,10 +14,13 @@ _CONTRADICTS = 2.576
 Predicted = list[tuple[Item, ItemPrediction]]
 
 
-def predicted_flags(predictions: Predictions, estimates: Estimates | None, thresholds: Thresholds) -> Iterator[Flag]:
-    yield from _contradictions(estimates) if estimates else ()
-    # Responses come with sampling error, which only the estimates allow for.
-    answered = set(estimates.items["item_id"][estimates.items["n"] > 0]) if estimates else set()
+def predicted_flags(
+    predictions: Predictions, difficulties: Difficulties | None, thresholds: Thresholds
+) -> Iterator[Flag]:
+    yield from _contradictions(difficulties) if difficulties else ()
+    # Responses come with sampling error, which only the blend allows for.
+    answered = set(difficulties.items["item_id"][difficulties.items["n"] > 0]) if difficulties else set()
+    bank = predictions.bank
     trusted = [
         (item, prediction)
         for item in predictions.bank
@@ -25,24 +28,24 @@ def predicted_flags(predictions: Predictions, estimates: Estimates | None, thres
         and predictions.model.routes[prediction.route].has_skill
     ]
     if not (predictions.fitted_to_bank and all(prediction.shares for _, prediction in trusted)):
-        yield from _extremes(trusted, thresholds)
+        yield from _extremes(bank, trusted, thresholds)
     for item, prediction in trusted:
-        if not item.is_piloted:
+        if not bank.is_piloted(item):
             yield from _likely_distractor(item, prediction, thresholds)
-        if predictions.fitted_to_bank and not item.is_piloted:
+        if predictions.fitted_to_bank and not bank.is_piloted(item):
             yield from _interval_past_limit(item, prediction, thresholds)
         elif predictions.fitted_to_bank and item.item_id not in answered:
             yield from _surprise(item, prediction, predictions)
 
 
-def _extremes(trusted: Predicted, thresholds: Thresholds) -> Iterator[Flag]:
+def _extremes(bank: Bank, trusted: Predicted, thresholds: Thresholds) -> Iterator[Flag]:
     """Without the bank's scale, only an item's rank means anything."""
     ranked = sorted(trusted, key=lambda pair: (pair[1].difficulty, pair[0].item_id))
     count = round(thresholds.extremes * len(ranked))
     ends = (("too_easy", "easiest", ranked, REVIEW_EASY), ("too_hard", "hardest", ranked[::-1], REVIEW_HARD))
     for rule, end, order, action in ends:
         for rank, (item, prediction) in enumerate(order[:count], 1):
-            if not item.is_piloted:
+            if not bank.is_piloted(item):
                 evidence = (
                     f"Likely among the {end} here: number {rank} of {len(ranked):,}, as predicted from "
                     f"{ROUTES[prediction.route]}."
@@ -75,7 +78,7 @@ def _likely_distractor(item: Item, prediction: ItemPrediction, thresholds: Thres
 
 def _surprise(item: Item, prediction: ItemPrediction, predictions: Predictions) -> Iterator[Flag]:
     model = predictions.model
-    observed = observed_difficulty(item, model.target)
+    observed = observed_difficulty(predictions.bank, item, model.target)
     if observed is None or prediction.low <= observed <= prediction.high:
         return
     widths = abs(observed - prediction.difficulty) / max(prediction.high - prediction.difficulty, 1e-9)
@@ -88,12 +91,12 @@ def _surprise(item: Item, prediction: ItemPrediction, predictions: Predictions) 
     yield Flag(item.item_id, "surprise", "warning" if widths > 1.5 else "advice", evidence, action, widths)
 
 
-def _contradictions(estimates: Estimates) -> Iterator[Flag]:
-    for row in estimates.items[estimates.items["surprise_z"].abs() > _CONTRADICTS].itertuples():
+def _contradictions(difficulties: Difficulties) -> Iterator[Flag]:
+    for row in difficulties.items[difficulties.items["surprise_z"].abs() > _CONTRADICTS].itertuples():
         is_harder = row.surprise_z > 0
         evidence = (
             f"Its {row.n:,} responses contradict its prediction: {row.observed:.2f} against {row.predicted:.2f} "
-            f"({estimates.scale}), {abs(row.surprise_z):.1f} standard errors {'harder' if is_harder else 'easier'}."
+            f"({difficulties.scale}), {abs(row.surprise_z):.1f} standard errors {'harder' if is_harder else 'easier'}."
         )
         action = "Check the key and the wording." if is_harder else "Look for a giveaway or exposure."
         yield Flag(row.item_id, "surprise", "warning", evidence, action, abs(row.surprise_z))

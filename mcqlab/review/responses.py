@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
-from mcqlab.core.proportions import Z_90, Z_95
-from mcqlab.formats.responses.coding import UNREADABLE
+from mcqlab.core.proportions import Z_90, Z_95, bonferroni_z
+from mcqlab.core.responses import UNREADABLE
 from mcqlab.measure.analysis import Analysis
 from mcqlab.measure.classical.options import OMITTED_LABEL
 from mcqlab.review.flags import Flag, Severity
@@ -25,6 +24,7 @@ _FEWEST_FOR_MEAN_SQUARES = 10
 
 
 def response_flags(analysis: Analysis, thresholds: Thresholds) -> Iterator[Flag]:
+    compared = int(analysis.items["se_drift"].count())
     for item, row in zip(analysis.responses.items, analysis.items.itertuples(), strict=True):
         if not row.n:
             continue
@@ -32,7 +32,7 @@ def response_flags(analysis: Analysis, thresholds: Thresholds) -> Iterator[Flag]
         yield from _miskey(row, thresholds)
         yield from _low_discrimination(row, thresholds)
         yield from _misfit(row, analysis, thresholds)
-        yield from _drift(row, int(analysis.items["se_drift"].count()) if row.is_anchor is True else 0, thresholds)
+        yield from _drift(row, compared, thresholds)
     yield from _dif(analysis, thresholds)
     yield from _local_dependence(analysis, thresholds)
     yield from _rarely_chosen(analysis, thresholds)
@@ -85,13 +85,14 @@ def _misfit(row: Any, analysis: Analysis, thresholds: Thresholds) -> Iterator[Fl
         yield Flag(row.item_id, "misfit", "warning", evidence, action, row.misfit)
 
 
-def _drift(row: Any, anchors: int, thresholds: Thresholds) -> Iterator[Flag]:
-    if anchors and abs(row.drift) > max(thresholds.drift, _bonferroni_z(anchors) * row.se_drift):
+def _drift(row: Any, compared: int, thresholds: Thresholds) -> Iterator[Flag]:
+    if compared and abs(row.drift) > max(thresholds.drift, bonferroni_z(compared) * row.se_drift):
         evidence = (
-            f"This anchor is now {abs(row.drift):.2f} {'harder' if row.drift > 0 else 'easier'} than its fixed "
-            f"difficulty (standard error {row.se_drift:.2f})."
+            f"It is {abs(row.drift):.2f} {'harder' if row.drift > 0 else 'easier'} here than its difficulty on the "
+            f"scale (standard error {row.se_drift:.2f})."
         )
-        action = "Drop it from the anchors and calibrate again. If it got easier, check for exposure."
+        action = "Drop it from the anchors." if row.is_anchor else "It is left out of the link."
+        action += " Check whether it has leaked." if row.drift < 0 else " Check for a change in what is taught."
         yield Flag(row.item_id, "drift", "serious", evidence, action, abs(row.drift))
 
 
@@ -117,7 +118,7 @@ def _dif(analysis: Analysis, thresholds: Thresholds) -> Iterator[Flag]:
 
 def _local_dependence(analysis: Analysis, thresholds: Thresholds) -> Iterator[Flag]:
     # Residuals of easy or hard items are far from normal, so the bar is that for ten times the pairs.
-    least_z = _bonferroni_z(5 * len(analysis.items) ** 2)
+    least_z = bonferroni_z(5 * len(analysis.items) ** 2)
     for row in analysis.fit.pairs.itertuples() if analysis.fit else []:
         if row.q3_above_mean > thresholds.q3 and row.q3_above_mean * np.sqrt(row.n) > least_z:
             evidence = (
@@ -135,10 +136,6 @@ def _rarely_chosen(analysis: Analysis, thresholds: Thresholds) -> Iterator[Flag]
     wrong = wrong[~wrong["is_key"].astype(bool) & ~wrong["option"].isin([OMITTED_LABEL, UNREADABLE])]
     for item_id, rows in wrong.groupby("item_id", sort=False):
         yield from dead_distractors(item_id, dict(zip(rows["option"], rows["share"], strict=True)), thresholds)
-
-
-def _bonferroni_z(tests: int) -> float:
-    return float(-ndtri(_SIGNIFICANT / 2 / tests))
 
 
 def _p(value: float) -> str:

@@ -25,7 +25,7 @@ class Thresholds:
     mean_square_high: float = _limit(1.3, "Rasch misfit: mean square over", 1.0, 10.0)
     misfit: float = _limit(0.05, "Misfit: significant S-X², with proportions off by at least")
     q3: float = _limit(0.20, "Local dependence: Q3 above its mean by more than")
-    drift: float = _limit(0.30, "Anchor drift: change in difficulty over", high=10.0)
+    drift: float = _limit(0.30, "Drift: change in difficulty over", high=10.0)
     extremes: float = _limit(0.05, "Share of a bank that a model from elsewhere may call hardest, or easiest", high=0.5)
     strong_distractor: float = _limit(0.05, "Distractor beats the key: by a share of at least")
     dead_distractor: float = _limit(0.05, "Distractor rarely chosen (information only): share under")

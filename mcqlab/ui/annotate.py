@@ -14,10 +14,10 @@ from mcqlab.formats.tables import Upload
 from mcqlab.formats.tables.archive import zip_bytes
 from mcqlab.llm import by_hand
 from mcqlab.llm.endpoint import ReplyFormat, TokenParameter, default_base_url
-from mcqlab.project import Project, annotating
-from mcqlab.project.annotating import Setup, Way
-from mcqlab.project.banks import annotation_plan, annotation_table
+from mcqlab.store import Project
 from mcqlab.ui import files, items, jobs, layout, messages, state
+from mcqlab.workflows import annotations
+from mcqlab.workflows.annotations import Setup, Way, get_annotation_plan, get_annotation_table
 
 _WAYS: dict[Way, str] = {
     "server": "An OpenAI-compatible server",
@@ -33,7 +33,7 @@ _MODEL_HINTS: dict[Way, str] = {
 
 def setup_form(project: Project) -> Setup | None:
     """The saved setup, once it is complete and is for the way that is shown."""
-    saved = annotating.current_setup(project)
+    saved = annotations.get_setup(project)
     way = st.radio("Ask", list(_WAYS), list(_WAYS).index(saved.way), _WAYS.__getitem__, horizontal=True)
     with st.form("annotation-setup"), messages.shown_errors():
         left, right = st.columns([2, 1])
@@ -48,7 +48,7 @@ def setup_form(project: Project) -> Setup | None:
             endpoint = _endpoint_fields(known, model, address) if way == "server" else None
         if st.form_submit_button("Save and preview"):
             saved = Setup(population, way, model, endpoint() if endpoint else saved.endpoint, batch_size, overwrite)
-            annotating.save_setup(project, saved)
+            annotations.save_setup(project, saved)
             if not (population and model):
                 st.warning("Say who takes the test, and name the model.")
             else:
@@ -74,10 +74,10 @@ def _endpoint_fields(known: llm.Endpoint, model: str, address: str) -> partial[l
     )
 
 
-def sending(project: Project, bank: Bank, setup: Setup) -> None:
-    plan = annotation_plan(project)
+def sending(project: Project, setup: Setup) -> None:
+    plan = get_annotation_plan(project)
     if setup.way == "chat":
-        _by_hand(project, bank, plan)
+        _by_hand(project, plan)
         return
     host = setup.endpoint.host if setup.way == "server" and setup.endpoint else None
     key = ""
@@ -87,7 +87,7 @@ def sending(project: Project, bank: Bank, setup: Setup) -> None:
         # Keyed by the host, so that a key typed for one server is never sent to another.
         hint = "Never saved. Leave it empty to use OPENAI_API_KEY for OpenAI, or MCQLAB_API_KEY for any other server."
         key = st.text_input("Key, if the server needs one", type="password", key=f"key-{host}", help=hint, width=420)
-    work = partial(annotating.run_annotation, project, setup, plan, key)
+    work = partial(annotations.run_annotation, project, setup, plan, key)
     label = (
         f"{'Send' if host else 'Annotate'} {counted(len(plan.items), 'item')}"
         if plan.batches
@@ -98,7 +98,7 @@ def sending(project: Project, bank: Bank, setup: Setup) -> None:
         st.caption("To replace the rationales and estimates that came in your file, tick that under Request settings.")
 
 
-def _by_hand(project: Project, bank: Bank, plan: llm.Plan) -> None:
+def _by_hand(project: Project, plan: llm.Plan) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         if plan.batches:
@@ -116,15 +116,15 @@ def _by_hand(project: Project, bank: Bank, plan: llm.Plan) -> None:
         read = []
         for reply in replies:
             with messages.shown_errors():
-                read.append(annotating.import_replies(project, bank, reply))
+                read.append(annotations.import_replies(project, reply))
         if read and len(read) == len(replies):
             state.remember_notes("replies", read)
             st.rerun()
         messages.notes(read or state.recall_notes("replies"))
 
 
-def annotations(project: Project, bank: Bank) -> None:
-    table = annotation_table(project)
+def annotated_items(project: Project, bank: Bank) -> None:
+    table = get_annotation_table(project)
     st.subheader(f"{table['estimate'].count():,} of {len(table):,} items have estimates")
     columns = {
         "item_id": layout.text("Item"),
@@ -168,8 +168,8 @@ def _editor(project: Project, item: Item) -> None:
         with st.container(horizontal=True):
             if st.form_submit_button("Save my edit"):
                 estimates = [None if pd.isna(value) else float(value) for value in edited["Estimate"]]
-                annotating.edit_annotation(project, item, edited["Rationale"].fillna("").tolist(), estimates)
+                annotations.edit_annotation(project, item, edited["Rationale"].fillna("").tolist(), estimates)
                 st.rerun()
-            if item.annotated_by == annotating.EDITED and st.form_submit_button("Discard my edit"):
-                annotating.discard_edit(project, item)
+            if item.annotated_by == annotations.EDITED and st.form_submit_button("Discard my edit"):
+                annotations.discard_edit(project, item)
                 st.rerun()

@@ -11,8 +11,9 @@ from mcqlab.core.items import LETTERS, Bank, Item, Option
 from mcqlab.formats.tables import clean_text
 from mcqlab.ml.indra import LEVELS
 from mcqlab.ml.indra.results import Explanation
-from mcqlab.project import Project, levelling
+from mcqlab.store import Project
 from mcqlab.ui import items, layout, messages
+from mcqlab.workflows import levels
 
 _Result = TypeVar("_Result")
 _QUICK_REMOVAL_WORDS = 45
@@ -38,7 +39,7 @@ def pick_item(bank: Bank) -> Item | None:
 
 def item_attention(project: Project, item: Item) -> None:
     with st.spinner("Reading the item. The first time downloads an encoder of 470 MB."):
-        explanation = _kept(levelling.explain_item, project, item)
+        explanation = _kept(levels.explain_item, project, item)
     _level(project, explanation.item)
     words = explanation.words
     shadings = (
@@ -61,7 +62,7 @@ def item_attention(project: Project, item: Item) -> None:
 
 
 def _level(project: Project, row: dict[str, Any]) -> None:
-    lines = [levelling.level_facts(project).describe(row["script"])]
+    lines = [levels.get_level_facts(project).describe(row["script"])]
     left, right = st.columns([1, 3])
     left.metric("Predicted level", row["predicted_level"] or "Withheld")
     if row["predicted_level"]:
@@ -87,7 +88,7 @@ def _removal(project: Project, item: Item, explanation: Explanation) -> None:
     ):
         with st.spinner("Leaving out each word in turn"):
             st.html(
-                shaded_text(explanation, item, 100 * _kept(levelling.word_removal, project, item), 0.0, least_reach=1.0)
+                shaded_text(explanation, item, 100 * _kept(levels.word_removal, project, item), 0.0, least_reach=1.0)
             )
 
 
@@ -119,7 +120,7 @@ def _named_parts(table: pd.DataFrame) -> pd.DataFrame:
 
 def _kept(compute: Callable[[Project, Item], _Result], project: Project, item: Item) -> _Result:
     """The last result of each kind, so that moving the slider runs no model."""
-    key = (levelling.model_key(project), item)
+    key = (levels.model_key(project), item)
     if st.session_state.get(compute.__name__, (None,))[0] != key:
         st.session_state[compute.__name__] = (key, compute(project, item))
     result: _Result = st.session_state[compute.__name__][1]

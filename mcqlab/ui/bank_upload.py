@@ -11,9 +11,11 @@ from mcqlab.core.items import Bank
 from mcqlab.examples.bank import template
 from mcqlab.formats.banks import COLUMNS, KEY_FORMATS, AmbiguousDifficultyError, AmbiguousKeysError, recognise_columns
 from mcqlab.formats.tables import Table
-from mcqlab.project import Project, uploads
-from mcqlab.project.uploads import Reading
-from mcqlab.ui import files, layout, messages, projects, state
+from mcqlab.store import Project
+from mcqlab.ui import bank_changes, files, items, layout, messages, projects, state
+from mcqlab.workflows import uploads
+from mcqlab.workflows.banks import Corrections, get_receipt
+from mcqlab.workflows.levels import get_bank_table
 
 _PASS_THROUGH = "(pass through)"
 _AUTOMATIC = "Work it out"
@@ -31,31 +33,39 @@ def upload_box() -> None:
 
 
 def finish_upload(project: Project) -> None:
-    """Read a waiting upload, or ask what stops it from being read."""
+    """Apply a first upload, show what a later one would change, or ask what stops it from being read."""
     if not uploads.is_pending(project):
         return
-    reading = uploads.last_reading(project)
+    reading = uploads.get_corrections(project)
     try:
         with st.spinner("Reading the bank"):
-            uploads.read_upload(project)
+            if (preview := uploads.preview_upload(project)).is_first:
+                uploads.apply_preview(project, preview)
     except InputError as error:
         messages.problem(error.message)
         with st.container(horizontal=True):
             for label, answer in _answers(error, reading).items():
-                st.button(label, type="primary", on_click=messages.on_click(uploads.correct_reading, project, answer))
+                st.button(label, type="primary", on_click=messages.on_click(uploads.correct_upload, project, answer))
             st.button("Discard this file", on_click=messages.on_click(uploads.discard_upload, project))
+    else:
+        if not preview.is_first:
+            bank_changes.confirm_upload(project, preview)
+
+
+def bank_table(project: Project) -> None:
+    st.dataframe(items.search(get_bank_table(project), "bank"), hide_index=True, placeholder="")
 
 
 def receipt(project: Project, bank: Bank) -> None:
-    saved = uploads.last_receipt(project)
-    if not saved:
+    saved = get_receipt(project)
+    if not saved or uploads.is_pending(project):
         return
     st.subheader("What was read")
     st.text(f"{saved.name} ({saved.read_as}). Each key was read as {KEY_FORMATS[saved.key_format]}.")
     counts = {
         "Items read": len(bank),
         "Rows left out": len(saved.problems),
-        "With statistics": sum(item.is_piloted for item in bank),
+        "With statistics": sum(map(bank.is_piloted, bank)),
         "With estimates": sum(item.has_estimates for item in bank),
     }
     layout.metrics({label: f"{count:,}" for label, count in counts.items()})
@@ -65,12 +75,12 @@ def receipt(project: Project, bank: Bank) -> None:
     messages.notes(saved.notes)
 
 
-def reading_editor(project: Project) -> None:
+def corrections_editor(project: Project) -> None:
     if not uploads.has_upload(project):
         return
-    pending, reading, saved = uploads.is_pending(project), uploads.last_reading(project), uploads.last_receipt(project)
+    pending, reading, saved = uploads.is_pending(project), uploads.get_corrections(project), get_receipt(project)
     try:
-        table = uploads.uploaded_table(project)
+        table = uploads.get_uploaded_table(project)
     except InputError:
         table = None
     guessed = recognise_columns(list(table.frame)) | reading.columns if table else {}
@@ -96,7 +106,7 @@ def reading_editor(project: Project) -> None:
         if st.form_submit_button("Read it this way", type="primary"):
             same_table = (sheet, encoding.strip() or None) == (reading.sheet, reading.encoding)
             columns = reading.columns | corrections if same_table else {}
-            uploads.correct_reading(project, Reading(columns, key_format, encoding.strip() or None, sheet))
+            uploads.correct_upload(project, Corrections(columns, key_format, encoding.strip() or None, sheet))
             st.rerun()
 
 
@@ -120,7 +130,7 @@ def _column_editor(table: Table, mapping: Mapping[str, str], key: str) -> dict[s
     return dict(zip(changed["Your column"], changed["Read as"].replace(_PASS_THROUGH, ""), strict=True))
 
 
-def _answers(error: InputError, reading: Reading) -> dict[str, Reading]:
+def _answers(error: InputError, reading: Corrections) -> dict[str, Corrections]:
     if isinstance(error, AmbiguousKeysError):
         return {f"Keys are {KEY_FORMATS[name]}": replace(reading, key_format=name) for name in error.candidates}
     if isinstance(error, AmbiguousDifficultyError):

@@ -10,10 +10,10 @@ from mcqlab.benchmarks.files import shipped_benchmarks
 from mcqlab.benchmarks.py_irt_engine import unavailable_reason
 from mcqlab.core.errors import InputError
 from mcqlab.core.words import counted
-from mcqlab.project import models
-from mcqlab.project.benchmarking import own_benchmarks, run_benchmark
-from mcqlab.project.jobs import last_job
 from mcqlab.ui import files, jobs, layout, messages, state
+from mcqlab.workflows import models
+from mcqlab.workflows.benchmarks import get_benchmarks, run_benchmark
+from mcqlab.workflows.jobs import last_job
 
 _TYPES = (*files.TABLE_TYPES, "json", "jsonl", "jsonlines")
 
@@ -60,7 +60,7 @@ def upload_box() -> None:
 def chooser() -> tuple[Benchmark, list[Benchmark]]:
     """The chosen calibration, and all of them."""
     project = state.current_project()
-    own = own_benchmarks(project) if project else {}
+    own = get_benchmarks(project) if project else {}
     every = own | shipped_benchmarks()
     latest = models.chosen_model(project, KIND) if project else None
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -8,8 +8,9 @@ import streamlit as st
 
 from mcqlab.formats.tables import Upload
 from mcqlab.formats.tables.archive import zip_bytes
-from mcqlab.project import Project, models
+from mcqlab.store import Project
 from mcqlab.ui import files, layout, messages
+from mcqlab.workflows import models
 
 
 def chooser(project: Project, kind: str, shipped: Path, load: Callable[[Project, Upload], None]) -> str | None:
@@ -19,7 +20,7 @@ def chooser(project: Project, kind: str, shipped: Path, load: Callable[[Project,
 
     def archive() -> bytes:
         if chosen:
-            return zip_bytes(models.model_files(project, chosen))
+            return zip_bytes(models.read_files(project, chosen))
         return zip_bytes({path.name: path.read_bytes() for path in shipped.iterdir()})
 
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -28,13 +28,19 @@ def search(table: pd.DataFrame, name: str, columns: Sequence[str] = ("item_id", 
 def item_table(
     table: pd.DataFrame, name: str, columns: Mapping[str, Any], height: int = 280, row_height: int = 35, panel: str = ""
 ) -> None:
-    """A sortable table in which any click chooses the row's item. With a `panel`, only that is redrawn."""
+    """A sortable table in which any click chooses the row's item, and its `administration_number` if it has one.
+
+    With a `panel`, only that is redrawn.
+    """
     ids = table["item_id"].tolist()
+    numbers = table["administration_number"].tolist() if "administration_number" in table else None
     key = f"{name}-table"
 
     def choose() -> None:
         if cells := st.session_state[key].selection.cells:
-            state.choose_item(ids[cells[0][0]])
+            state.choose_item(ids[row := cells[0][0]])
+            if numbers and numbers[row]:
+                state.choose_administration(numbers[row], ids[row])
         if panel:
             st.rerun(panel)
 

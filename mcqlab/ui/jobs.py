@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from mcqlab.project import Project
-from mcqlab.project.jobs import Work, cancel_job, last_job, start_job
+from mcqlab.store import Project
 from mcqlab.ui import messages
+from mcqlab.workflows.jobs import Work, cancel_job, last_job, start_job
 
 _QUICK_JOB_SECONDS = 0.4
 

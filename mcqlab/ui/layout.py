@@ -1,12 +1,14 @@
 """The pieces that every page is laid out with, so that all look and behave alike."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
 
 from mcqlab.ui import messages
+
+_Choice = TypeVar("_Choice")
 
 
 def heading(title: str, question: str) -> None:
@@ -39,19 +41,37 @@ def plot(figure: Any, key: str | None = None) -> None:
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 
 
+def choice(
+    label: str, choices: Sequence[_Choice], chosen: _Choice, describe: Callable[[Any], str], key: str
+) -> _Choice:
+    """A select box that starts at what was chosen, or at the first choice if that is no longer on offer."""
+    return st.selectbox(
+        label, choices, choices.index(chosen) if chosen in choices else 0, describe, key=f"{key}-{label}"
+    )
+
+
 def remove_button(name: str, remove: Callable[[], None], disabled: bool = False) -> None:
     if st.button("Remove", icon=":material/delete:", disabled=disabled):
-        confirm_removal(name, remove)
+        confirm_removal([name], remove)
 
 
-@st.dialog("Remove this for good?")
-def confirm_removal(name: str, remove: Callable[[], None]) -> None:
+def confirm_removal(lines: Sequence[str], remove: Callable[[], None]) -> None:
+    confirm("Remove this for good?", lines, "Remove for good", remove)
+
+
+def confirm(question: str, lines: Sequence[str], answer: str, act: Callable[[], None]) -> None:
     """The dialog stays bound to what it names, so a double click cannot reach whatever is shown next."""
-    st.text(name)
-    if st.button("Remove for good", type="primary"):
-        with messages.shown_errors():
-            remove()
-            st.rerun()
+
+    @st.dialog(question)
+    def ask() -> None:
+        for line in lines:
+            st.text(line)
+        if st.button(answer, type="primary"):
+            with messages.shown_errors():
+                act()
+                st.rerun()
+
+    ask()
 
 
 def number(label: str, digits: int = 2, help: str | None = None) -> Any:

@@ -11,13 +11,14 @@ from mcqlab.ml.encoders import EncoderName
 from mcqlab.ml.indra import LEVELS, PAPER_PRESET, SHIPPED_CHECKPOINT, IndraSettings
 from mcqlab.ml.indra.facts import KIND
 from mcqlab.ml.indra.settings import FEWEST_ITEMS
-from mcqlab.project import Project, levelling
+from mcqlab.store import Project
 from mcqlab.ui import checkpoints, jobs, messages
+from mcqlab.workflows import levels
 
 
 def level_models(project: Project, bank: Bank) -> None:
-    checkpoints.chooser(project, KIND, SHIPPED_CHECKPOINT, levelling.load_level_model)
-    facts = levelling.level_facts(project)
+    checkpoints.chooser(project, KIND, SHIPPED_CHECKPOINT, levels.load_level_model)
+    facts = levels.get_level_facts(project)
     for script, scores in facts.by_script.items():
         left, right = st.columns([3, 2])
         left.text(facts.describe(script))
@@ -32,7 +33,7 @@ def level_models(project: Project, bank: Bank) -> None:
         return
     with messages.shown_errors():
         jobs.job_button(
-            project, "train-levels", "Train on my labels", partial(levelling.run_level_training, project, _settings())
+            project, "train-levels", "Train on my labels", partial(levels.run_level_training, project, _settings())
         )
 
 

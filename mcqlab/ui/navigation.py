@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from mcqlab.project.ahead import prepare_for_torch, work_ahead
 from mcqlab.ui import layout, messages, projects, state
+from mcqlab.workflows.prefetch import prefetch, prepare_for_torch
 
 _PAGES = {
     "Items": (
@@ -48,7 +48,7 @@ def show_page() -> None:
             page.run()
         finally:
             if project and page is not home:
-                work_ahead(project)
+                prefetch(project)
     if project and not st.session_state.get("has-charts"):
         _load_chart_libraries()
         st.session_state["has-charts"] = True

@@ -5,19 +5,19 @@ import streamlit as st
 
 from mcqlab.charts import bars, students, theme
 from mcqlab.core.items import Bank, Item
+from mcqlab.core.statistics import Statistics
 from mcqlab.ml.difficulty import ROUTES, SCALES, ItemPrediction, Predictions, describe, observed_difficulty
-from mcqlab.project import Project
-from mcqlab.project.banks import own_bank
-from mcqlab.project.fitting import current_backtest
-from mcqlab.project.predicting import classroom, prediction_table, required_predictions
+from mcqlab.store import Project
 from mcqlab.ui import items, layout, messages
+from mcqlab.workflows.predictions import get_classroom, get_prediction_table, required_predictions
+from mcqlab.workflows.training import get_backtest
 
 _PANEL = "difficulty-panel"
 
 
 def model_summary(project: Project, predictions: Predictions, bank: Bank) -> None:
-    backtest = current_backtest(project)
-    lines = describe.caveats(predictions, backtest.verdict if backtest else None)
+    backtest, stands = get_backtest(project)
+    lines = describe.caveats(predictions, backtest.verdict if backtest and stands else None)
     if waiting := len(bank) - len(predictions.bank):
         lines.insert(0, f"New or edited items that have no prediction yet: {waiting:,}. Run inference again.")
     messages.cautions([*describe.describe_routes(predictions), *lines])
@@ -39,7 +39,7 @@ def overview(project: Project, predictions: Predictions) -> None:
             "predicted_caution": layout.text("Caution"),
         }
         items.item_table(
-            items.search(prediction_table(project), "difficulty"), "difficulty", columns, 248, panel=_PANEL
+            items.search(get_prediction_table(project), "difficulty"), "difficulty", columns, 248, panel=_PANEL
         )
     with right:
         title = f"Predicted difficulty ({scale})"
@@ -49,20 +49,21 @@ def overview(project: Project, predictions: Predictions) -> None:
 @st.fragment(key=_PANEL)
 def item_panel(project: Project) -> None:
     with st.container(border=True), messages.shown_errors():
-        predictions, ids = required_predictions(project), prediction_table(project)["item_id"].tolist()
+        predictions, ids = required_predictions(project), get_prediction_table(project)["item_id"].tolist()
         item = predictions.bank[items.item_picker(predictions.bank, ids, "difficulty")]
         prediction = predictions.by_id[item.item_id]
         left, right = st.columns(2, gap="medium")
         with left:
             items.item_text(item)
         with right:
-            _figures(item, prediction, predictions, own_bank(project)[item.item_id])
+            _figures(item, prediction, predictions)
         messages.cautions(prediction.cautions)
-        _charts(project, item, prediction, SCALES[predictions.model.target])
+        _charts(project, predictions, item)
 
 
-def _figures(item: Item, prediction: ItemPrediction, predictions: Predictions, imported: Item) -> None:
-    model = predictions.model
+def _figures(item: Item, prediction: ItemPrediction, predictions: Predictions) -> None:
+    model, bank = predictions.model, predictions.bank
+    statistics, p = bank.statistics_of(item), bank.observed_p(item)
     scale, rough = SCALES[model.target], "" if predictions.fitted_to_bank else "Rough "
     predicted, observed = st.columns([6, 5])
     with predicted:
@@ -75,21 +76,25 @@ def _figures(item: Item, prediction: ItemPrediction, predictions: Predictions, i
         )
         st.caption("  \n".join(lines))
     with observed:
-        if (value := observed_difficulty(item, model.target)) is not None:
+        if (value := observed_difficulty(bank, item, model.target)) is not None:
             st.metric(f"Observed difficulty ({scale})", f"{value:+.2f}")
-        elif not item.is_piloted:
+        elif not bank.is_piloted(item):
             st.metric("Observed difficulty", None)
             st.caption("Not piloted yet")
-        if item.observed_p is not None:
-            st.caption(f"{item.observed_p:.0%} correct" + (f" of {item.respondents:,}" if item.respondents else ""))
-        if item.difficulty is not None:
-            kind = "Imported" if item.difficulty == imported.difficulty else "Calibrated"
-            st.caption(f"{kind} IRT b: {item.difficulty:+.2f}" + ("" if model.target == "b" else ", on another scale"))
+        if p is not None:
+            people = f" of {statistics.respondents:,}" if statistics.respondents else ""
+            st.text(f"{p:.0%} correct{people}, in {statistics.observed_in or 'your file'}")
+        if statistics.difficulty is not None:
+            kind = statistics.parameter_source.capitalize()
+            st.caption(
+                f"{kind} IRT b: {statistics.difficulty:+.2f}" + ("" if model.target == "b" else ", on another scale")
+            )
 
 
-def _charts(project: Project, item: Item, prediction: ItemPrediction, scale: str) -> None:
+def _charts(project: Project, predictions: Predictions, item: Item) -> None:
+    scale = SCALES[predictions.model.target]
     with st.spinner("Sampling the students"):
-        room = classroom(project, item.item_id)
+        room = get_classroom(project, item.item_id)
     scatter, histogram, options = st.columns([4, 3, 3])
     with scatter:
         st.markdown("**1,000 simulated students**")
@@ -106,7 +111,7 @@ def _charts(project: Project, item: Item, prediction: ItemPrediction, scale: str
         )
     with options:
         st.markdown("**Which option is chosen**")
-        _option_chart(item, prediction)
+        _option_chart(item, predictions.by_id[item.item_id], predictions.bank.statistics_of(item))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choices = ["Difficulty", "Likeliest option"]
         st.segmented_control(
@@ -120,8 +125,8 @@ def _charts(project: Project, item: Item, prediction: ItemPrediction, scale: str
         )
 
 
-def _option_chart(item: Item, prediction: ItemPrediction) -> None:
-    known = {"Predicted": prediction.shares, "Observed": item.observed_shares}
+def _option_chart(item: Item, prediction: ItemPrediction, statistics: Statistics) -> None:
+    known = {"Predicted": prediction.shares, "Observed": statistics.option_shares}
     labels = [theme.option_label(option.letter, option.is_key) for option in item.options]
     shares = pd.DataFrame({source: values for source, values in known.items() if values}, index=labels)
     if shares.empty:

@@ -2,57 +2,79 @@
 
 import streamlit as st
 
-from mcqlab.charts.estimates import three_estimates
-from mcqlab.measure.blending import Estimates, plan_pilot
-from mcqlab.report import Findings
-from mcqlab.ui import files, items, layout, messages
+from mcqlab.charts.difficulties import three_difficulties
+from mcqlab.core.words import note_on
+from mcqlab.measure.blending import Difficulties, plan_pilot
+from mcqlab.measure.blending.difficulties import WITHOUT_DIFFICULTY
+from mcqlab.report import Findings, difficulty_table
+from mcqlab.ui import case_file, files, items, layout, messages
 
 
-def one_estimate(findings: Findings, estimates: Estimates) -> None:
-    messages.notes([f"Difficulties are {estimates.scale}, from every administration. {estimates.summary}"])
-    known = estimates.items[estimates.items["source"] != "unknown"]
+def one_difficulty(findings: Findings, difficulties: Difficulties) -> None:
+    on_scale = [each.administration.title for each in findings.administrations if each.is_on_scale]
+    apart = [each.administration.title for each in findings.administrations if not each.is_on_scale]
+    messages.notes(
+        [
+            f"Difficulties are {difficulties.scale}. {difficulties.summary}",
+            *note_on("On the bank's scale", on_scale, 10),
+        ]
+    )
+    lead = (
+        "Not linked, so they count only where predictions can place them"
+        if not difficulties.why_unblended
+        else "Not linked, and so kept apart"
+    )
+    messages.cautions(note_on(lead, apart, 10))
+    known = difficulties.items[difficulties.items["source"] != "unknown"]
     columns = {
         "item_id": layout.text("Item"),
-        "estimate": layout.number("Difficulty"),
-        "estimate_low": layout.number("From", help="The 90% interval."),
-        "estimate_high": layout.number("To"),
+        "difficulty": layout.number("Difficulty"),
+        "difficulty_low": layout.number("From", help="The 90% interval."),
+        "difficulty_high": layout.number("To"),
         "source": layout.text("Kind"),
-        "predicted": layout.number("Predicted"),
-        "observed": layout.number("Observed", help="From the item's responses alone."),
         "n": layout.number("Responses", 0),
-        "worth": layout.number("Prediction's worth", 0, help="In responses."),
     }
+    if not difficulties.why_unblended:
+        columns["predicted"] = layout.number("Predicted")
+        columns["observed"] = layout.number("Observed", help="From the item's responses alone.")
+        columns["worth"] = layout.number("Prediction's worth", 0, help="In responses.")
     if known.empty:
         st.info("No item of the bank has responses or a usable prediction yet.")
         return
-    items.item_table(items.search(known, "estimates"), "estimates", columns)
+    items.item_table(items.search(known, "difficulties"), "difficulties", columns)
     with st.container(border=True):
-        item_id = items.item_picker(findings.bank, known["item_id"].tolist(), "estimates")
+        item_id = items.item_picker(findings.bank, known["item_id"].tolist(), "difficulties")
         left, right = st.columns(2, gap="medium")
         with left:
-            items.item_text(findings.bank[item_id])
-        if estimates.item(item_id) is None:
-            right.warning("Abler people do worse on this item, so it has no difficulty. See the Review page.")
-        else:
-            with right:
-                layout.plot(three_estimates(estimates, item_id))
+            case_file.item_as_sat(findings, None, item_id, rationales=False)
+        with right:
+            if why_not := WITHOUT_DIFFICULTY.get(known.set_index("item_id")["source"][item_id]):
+                st.warning(why_not)
+            else:
+                layout.plot(three_difficulties(difficulties, item_id))
+    with st.container(horizontal=True):
+        files.table_downloads(
+            "Difficulties", "difficulties", lambda: {"items": difficulty_table(difficulties, findings.history)}
+        )
 
 
-def planner(findings: Findings, estimates: Estimates) -> None:
-    if not (estimates.items["source"] == "predicted").any():
+def planner(findings: Findings, difficulties: Difficulties) -> None:
+    if not (difficulties.items["source"] == "predicted").any():
         st.info("Planning needs unpiloted items, and a model with shown skill on this bank: see the Models page.")
         return
-    cut = findings.analysis.ability_at(findings.cut) if findings.analysis and findings.cut else None
-    on_its_scale = estimates.target == "b" and all(item.difficulty is None for item in findings.bank)
+    # The latest cut score that is on the scale.
+    cuts = [
+        each.analysis.ability_at(each.administration.cut)
+        for each in findings.administrations
+        if each.analysis and each.is_on_scale and each.administration.cut and difficulties.target == "b"
+    ]
+    cut = next((ability for ability in reversed(cuts) if ability is not None), 0.0)
     first, second, third = st.columns(3)
     slots = first.number_input("Slots in the pilot", 1, None, 5)
-    hint = "On the bank's scale. It starts at the cut score where the responses set that scale."
-    ability = second.number_input(
-        "Target ability θ", -10.0, 10.0, round(cut, 2) if cut and on_its_scale else 0.0, 0.1, help=hint
-    )
+    hint = "On the bank's scale. It starts at the latest cut score, if one is set."
+    ability = second.number_input("Target ability θ", -10.0, 10.0, round(cut, 2), 0.1, help=hint)
     precision = third.number_input("Standard error wanted for each difficulty", 0.01, 2.0, 0.2, 0.05)
-    retired = [item_id for item_id, made in findings.decisions.items() if made[-1].action == "retire"]
-    plan = plan_pilot(estimates, slots, ability, precision, retired)
+    plan = plan_pilot(difficulties, slots, ability, precision, findings.retired)
     chosen = plan[plan["chosen"]]
     if len(chosen):
         st.markdown(
@@ -63,7 +85,7 @@ def planner(findings: Findings, estimates: Estimates) -> None:
         "chosen": "Pilot",
         "item_id": layout.text("Item"),
         "stem": layout.text("Stem", 380),
-        "estimate": layout.number("Predicted"),
+        "difficulty": layout.number("Predicted"),
         "expected_information": layout.number("Expected information", 3),
         "responses_needed": layout.number("Responses needed", 0),
     }

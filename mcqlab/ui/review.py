@@ -7,12 +7,14 @@ import streamlit as st
 
 from mcqlab.charts import curves
 from mcqlab.core.words import counted
+from mcqlab.formats.tables.archive import zip_bytes
 from mcqlab.measure.analysis import Analysis
-from mcqlab.project import Project
-from mcqlab.project.reviewing import current_thresholds, set_thresholds
 from mcqlab.report import Findings, bank_with_results, flag_sheets
 from mcqlab.review import RULES, SEVERITIES, Thresholds
+from mcqlab.store import Project
 from mcqlab.ui import files, items, layout, messages
+from mcqlab.workflows.exports import project_files
+from mcqlab.workflows.findings import get_thresholds, set_thresholds
 
 
 def flag_list(project: Project, findings: Findings) -> Findings:
@@ -43,17 +45,21 @@ def flag_list(project: Project, findings: Findings) -> Findings:
         "severity": layout.text("Severity"),
         "item_id": layout.text("Item"),
         "rule": layout.text("Flag"),
+        **({"administration": layout.text("Administration")} if len(findings.administrations) > 1 else {}),
         "evidence": layout.text("Evidence", 390),
         "action": layout.text("Suggested action", 250),
         "decision": layout.text("Decision"),
     }
     standing = {item_id: made[-1].action for item_id, made in findings.decisions.items()}
     table = flags.assign(rule=flags["rule"].map(RULES), decision=flags["item_id"].map(standing))
+    if "administration" in flags:
+        numbers = {each.administration.title: each.administration.number for each in findings.administrations}
+        table["administration_number"] = [numbers.get(title, 0) for title in flags["administration"]]
     items.item_table(table, "review", columns, 350, row_height=78)
     return replace(findings, flags=flags)
 
 
-def exports(findings: Findings) -> None:
+def exports(project: Project, findings: Findings) -> None:
     def report() -> bytes:
         from mcqlab.report.committee import report_html
 
@@ -63,6 +69,7 @@ def exports(findings: Findings) -> None:
         files.download("Committee report", "item-review.html", report, primary=True)
         files.table_downloads("Flagged items", "flagged-items", lambda: flag_sheets(findings))
         files.table_downloads("All items", "bank-with-results", lambda: {"items": bank_with_results(findings)})
+        files.download("Everything (zip)", "project-export.zip", lambda: zip_bytes(project_files(project)))
 
 
 def item_flags(flags: pd.DataFrame, item_id: str) -> None:
@@ -72,7 +79,8 @@ def item_flags(flags: pd.DataFrame, item_id: str) -> None:
     for raised in own.itertuples():
         with st.container(gap="xxsmall"):
             st.markdown(f"{messages.severity_badge(raised.severity)} **{RULES[raised.rule]}**")
-            st.text(f"{raised.evidence}\n→ {raised.action}")
+            where = getattr(raised, "administration", "")
+            st.text(f"{where}{': ' if where else ''}{raised.evidence}\n→ {raised.action}")
 
 
 def option_table(analysis: Analysis, item_id: str) -> None:
@@ -109,7 +117,7 @@ def observed_item(analysis: Analysis, item_id: str) -> None:
 
 
 def _threshold_editor(project: Project) -> None:
-    current = current_thresholds(project)
+    current = get_thresholds(project)
     with st.form(f"thresholds-{project.revision('thresholds')}", border=False):
         with st.container(horizontal=True):
             applied, restored = (

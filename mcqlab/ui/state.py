@@ -1,13 +1,17 @@
-"""What follows the user from page to page: the open project and the chosen item. Both are in the address too."""
+"""What follows the user from page to page: the open project, the chosen item and the chosen administration.
 
-from collections.abc import Sequence
+All of it lives in the tab, and none of it changes a result.
+"""
+
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import streamlit as st
 
 from mcqlab.core.resources import resource
-from mcqlab.project import Project, create_project
-from mcqlab.project.example import is_example
+from mcqlab.store import Project
+from mcqlab.workflows.example import is_example
+from mcqlab.workflows.projects import create_project
 
 
 def page_file(name: str) -> Path:
@@ -46,6 +50,28 @@ def chosen_item(among: Sequence[str]) -> str:
 def choose_item(item_id: str) -> None:
     st.session_state["item"] = item_id
     st.query_params["item"] = item_id
+
+
+def choose_administration(number: int, for_item: str | None = None) -> None:
+    """`for_item` says that it was chosen while looking at that item."""
+    st.session_state["administration"] = number
+    st.session_state["administration-for"] = for_item
+
+
+def administration_picker(
+    label: str, titles: Mapping[int, str], usual: int, name: str, for_item: str | None = None
+) -> int:
+    """The chosen one; or the `usual` one if that is not among them, or was not chosen for this item."""
+    key, chosen = f"{name}-administration", st.session_state.get("administration")
+    is_meant = for_item in (None, st.session_state.get("administration-for"))
+    st.session_state[key] = chosen if chosen in titles and is_meant else usual
+    return st.selectbox(
+        label,
+        list(titles),
+        format_func=titles.__getitem__,
+        key=key,
+        on_change=lambda: choose_administration(st.session_state[key], for_item),
+    )
 
 
 def fresh_key(name: str) -> str:

@@ -68,6 +68,8 @@ def test_text_stays_text_and_doubt_is_asked_about(tab, tmp_path):
     rows = [["7", "New content", "=1+1", "=1+1", "x", "y", "A"], ["8", "?", *"wxyz", "![](http://127.0.0.1:9/b.png)"]]
     path.write_bytes(csv_file([HEADER, *rows]).data)
     tab.upload(path)
+    tab.sees("b.png")
+    tab.click("Apply these changes")
     tab.has_row("b.png")
     tab.open("review")
     tab.sees("New content")

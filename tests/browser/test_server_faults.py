@@ -10,16 +10,19 @@ from builders import as_upload
 from dashboard import TIMEOUT_MS, Tab
 from playwright.sync_api import expect
 
+from mcqlab import add_bank
 from mcqlab.examples.bank import EXAMPLE_BANK
-from mcqlab.project import create_project, reviewing, uploads
-from mcqlab.project.banks import own_bank
+from mcqlab.workflows import uploads
+from mcqlab.workflows.annotations import get_bank
+from mcqlab.workflows.findings import get_findings
+from mcqlab.workflows.projects import create_project
 
 pytestmark = pytest.mark.browser
 
 
 @pytest.fixture
 def small_bank(project, example):
-    uploads.import_bank(project, as_upload(example.subset(range(3))))
+    add_bank(project, as_upload(example.subset(range(3))))
 
 
 @contextmanager
@@ -47,17 +50,19 @@ def start_decision(tab, action):
 
 def test_the_server_is_killed_during_an_import_a_decision_and_a_job(small_bank, tab, server, project, example):
     uploads.keep_upload(project, as_upload(example))
-    with killed_before_its_commit(tab, project):
-        tab.page.goto(f"{server.url}/bank")
-    assert len(own_bank(project)) == 3
     tab.open("bank")
+    with killed_before_its_commit(tab, project):
+        tab.page.get_by_role("button", name="Apply these changes").click()
+    assert len(get_bank(project)) == 3
+    tab.open("bank")
+    tab.click("Apply these changes")
     expect(tab.page.get_by_test_id("stMetric").first).to_contain_text("40")
 
     tab.go("Review")
     start_decision(tab, "Retire")
     with killed_before_its_commit(tab, project):
         tab.page.get_by_role("button", name="Save the decision").click()
-    assert reviewing.current_findings(project).decisions == {}
+    assert get_findings(project).decisions == {}
 
     tab.open("difficulty")
     tab.page.get_by_role("button", name="Run inference").click()
@@ -82,7 +87,7 @@ def test_two_tabs_share_a_project_until_one_deletes_it(small_bank, browser, tab,
     other.sees(": revise")
     tab.click("Undo")
     tab.sees(": revise")
-    assert [made.action for made in reviewing.current_findings(project).decisions["M02"]] == ["retire", "revise"]
+    assert [made.action for made in get_findings(project).decisions["M02"]] == ["retire", "revise"]
 
     tab.click("Delete")
     tab.click("Remove for good")
@@ -103,9 +108,10 @@ def test_a_full_disk_is_named_and_the_upload_works_once_there_is_room(small_bank
     leave_room(project.path.stat().st_size)
     tab.upload(EXAMPLE_BANK)
     tab.sees("The disk is full")
-    assert len(own_bank(project)) == 3
+    assert len(get_bank(project)) == 3
     leave_room(resource.RLIM_INFINITY)
     tab.upload(EXAMPLE_BANK)
+    tab.click("Apply these changes")
     expect(tab.page.get_by_test_id("stMetric").first).to_contain_text("40")
 
 

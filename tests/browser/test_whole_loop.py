@@ -2,11 +2,12 @@ import pytest
 from builders import read_text
 from playwright.sync_api import expect
 
+from mcqlab import add_responses
 from mcqlab.examples.bank import EXAMPLE_BANK
 from mcqlab.examples.responses import simulate_example
 from mcqlab.formats.tables import load
-from mcqlab.project.administrations import import_responses, list_administrations
-from mcqlab.project.example import open_example
+from mcqlab.workflows.administrations import list_administrations
+from mcqlab.workflows.example import open_example
 
 pytestmark = pytest.mark.browser
 
@@ -22,11 +23,12 @@ def test_a_miskey_is_found_rekeyed_exported_and_remembered(browser, tab, server,
     tab.upload(answers)
     tab.sees("a blank counts as wrong")
     tab.click("Whole test", "tab")
+    tab.fill("Cut score", 60)
     tab.sees("Cut 60%")
     tab.go("Review")
     tab.sees("option C is the likely one")
     tab.page.get_by_text("Rekey", exact=True).click()
-    tab.page.get_by_test_id("stMultiSelect").locator("input").click()
+    tab.page.get_by_test_id("stMultiSelect").first.locator("input").click()
     tab.page.get_by_role("option", name="C 8").click()
     tab.page.keyboard.press("Escape")
     tab.sees("would rise to the cut score")
@@ -45,7 +47,7 @@ def test_a_miskey_is_found_rekeyed_exported_and_remembered(browser, tab, server,
     server.kill()
     server.start()
     tab.open("review?item=M11")
-    tab.sees("rekey from A to C. It is the median.")
+    tab.sees("rekey from A to C in 1. answers.csv, future administrations. It is the median.")
     tab.choose("Item", "M18")
     tab.sees("Like M03 (1.00)")
     tab.go("Pretest")
@@ -60,6 +62,7 @@ def test_responses_need_no_bank(tab, data):
     tab.sees("option 3 is the likely one")
     tab.click("Settings")
     tab.choose("Model", "3PL")
+    tab.click("Apply")
     tab.sees("The 3PL model converged")
     tab.page.keyboard.press("Escape")
     tab.go("Review")
@@ -69,13 +72,13 @@ def test_responses_need_no_bank(tab, data):
 def test_a_double_click_removes_one_administration_and_a_refused_file_stays_out(tab, example, tmp_path):
     simulate_example(example, 50).to_csv(answers := tmp_path / "second.csv", index=False)
     project = open_example()
-    import_responses(project, load(answers))
+    add_responses(project, load(answers))
     tab.open("responses")
     tab.page.get_by_text("Add another administration").click()
     tab.upload(answers)
     tab.sees("already in the project")
     tab.click("Remove")
-    tab.sees("The responses 2. second.csv")
+    tab.sees("The administration 2. second.csv")
     tab.page.get_by_role("button", name="Remove for good").dblclick(delay=120)
     expect(tab.page.get_by_test_id("stMetric").first).to_contain_text("600")
     tab.settle()

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from mcqlab.core.errors import InputError
 from mcqlab.core.items import LETTERS, NUMBER_COLUMNS, OPTION_COLUMNS, TEXT_COLUMNS
 from mcqlab.core.words import listing
-from mcqlab.formats.tables import header_key
+from mcqlab.formats.tables import Table, header_key
 
 # The key's own text, in banks that list it apart from the distractors. It becomes option A.
 KEY_TEXT = "key_text"
@@ -77,8 +77,9 @@ def header_score(cells: Sequence[str]) -> int:
     return len(recognise_columns([cell for cell in cells if 1 < len(cell) < 60]))
 
 
-def resolve_columns(name: str, headers: Sequence[str], corrections: Mapping[str, str]) -> dict[str, str]:
+def resolve_columns(table: Table, corrections: Mapping[str, str]) -> dict[str, str]:
     """The recognised columns with the user's corrections, in which "" passes a column through."""
+    name, headers = table.name, list(table.frame.columns)
     for header, column in corrections.items():
         if header not in headers:
             raise InputError(f"{name} has no column '{header}'. It has: {listing(headers, 12)}.")
@@ -89,7 +90,7 @@ def resolve_columns(name: str, headers: Sequence[str], corrections: Mapping[str,
     recognised = recognise_columns(headers).items()
     kept = {header: column for header, column in recognised if column not in corrections.values()}
     mapping = {header: column for header, column in {**kept, **corrections}.items() if column}
-    _refuse_repeats(name, headers, mapping, corrections)
+    _refuse_unread_twins(table, mapping, corrections)
     _require_essentials(name, headers, set(mapping.values()))
     return mapping
 
@@ -113,12 +114,10 @@ def _distractor_layout(answer: str, keys: Mapping[str, str]) -> dict[str, str]:
     return {KEY_TEXT: answer, **dict(zip(OPTIONS[1:], distractors, strict=False))}
 
 
-def _refuse_repeats(
-    name: str, headers: Sequence[str], mapping: Mapping[str, str], corrections: Mapping[str, str]
-) -> None:
-    used = {header_key(header): header for header in mapping if header not in corrections}
-    for header in headers:
-        twin = used.get(header_key(re.sub(r" \(repeat \d+\)$", "", header)))
+def _refuse_unread_twins(table: Table, mapping: Mapping[str, str], corrections: Mapping[str, str]) -> None:
+    name, used = table.name, {header_key(header): header for header in mapping if header not in corrections}
+    for header in table.frame:
+        twin = used.get(header_key(table.renamed.get(header, header)))
         if twin and header not in mapping and header not in corrections:
             raise InputError(f"{name} has two columns named '{twin}'. Rename or remove one.")
         if "option_j" in mapping.values() and re.fullmatch(rf"(?:{_PREFIXES['option']})(k|11)", header_key(header)):

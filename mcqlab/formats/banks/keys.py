@@ -1,12 +1,12 @@
 """Which option a key names: by its letter, its position or its own text."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from typing import Literal
 
 from mcqlab.core.errors import InputError
 from mcqlab.core.items import LETTERS, squash
+from mcqlab.formats.labels import EITHER, letter_set, one_label, two_way
 
 KeyFormat = Literal["letter", "text", "number", "number0"]
 KEY_FORMATS: dict[KeyFormat, str] = {
@@ -17,10 +17,7 @@ KEY_FORMATS: dict[KeyFormat, str] = {
 }
 Options = Mapping[str, str]
 
-_LABEL = re.compile(r"(?:(?:option|choice|answer)[ _]*)?[(\[]?([a-z]|\d\d?)(?:\.0+)?[)\].:]?", re.IGNORECASE)
 _LABELLED_TEXT = re.compile(r"\(?([A-Ja-j])[).:]\s*(.+)")
-EITHER = re.compile(r"\s+or\s+|\s*\|\s*", re.IGNORECASE)
-_SELECT_ALL = re.compile(r"[A-J](?:\s*(?:[,;&+]|and)?\s*[A-J])+")
 
 
 class AmbiguousKeysError(InputError):
@@ -36,7 +33,7 @@ def choose_key_format(name: str, rows: Mapping[int, tuple[str, Options]]) -> Key
     readings = {
         key_format: [read_as(key_format, key, options) for key, options in rows.values()] for key_format in KEY_FORMATS
     }
-    if not any(_label(key) == "0" for key, _ in rows.values()):
+    if not any(one_label(key) == "0" for key, _ in rows.values()):
         del readings["number0"]
     explained = {key_format: sum(map(bool, letters)) for key_format, letters in readings.items()}
     best = max(explained, key=explained.__getitem__)
@@ -58,11 +55,11 @@ def resolve_key(key: str, options: Options, key_format: KeyFormat) -> str:
     if letters := read_as(key_format, key, options):
         return letters
     others = {read_as("letter", key, options), read_as("text", key, options)} - {""}
-    is_position = _label(key).isdigit()
+    is_position = one_label(key).isdigit()
     rivals = {read_as("number", key, options)} - {""}
     if len(others | rivals) == len(others) == 1 and not (is_position and key_format.startswith("number")):
         return others.pop()
-    if _SELECT_ALL.fullmatch(key):
+    if key.isupper() and letter_set(key):
         raise ValueError(
             f"the key '{key}' asks for several options at once, and a bank holds single-answer items. "
             "If any one of them is right, write it like 'A or C'."
@@ -80,13 +77,8 @@ def read_as(key_format: KeyFormat, key: str, options: Options) -> str:
     return _by_label(key_format, key, options) if _LABELLED_TEXT.fullmatch(squash(key)) else ""
 
 
-def _label(key: str) -> str:
-    match = _LABEL.fullmatch(unicodedata.normalize("NFKC", key).strip())
-    return match[1].upper() if match else ""
-
-
 def _by_label(key_format: KeyFormat, key: str, options: Options) -> str:
-    label = _label(key)
+    label = one_label(key)
     if key_format == "letter":
         match = _LABELLED_TEXT.fullmatch(squash(key))
         if match and squash(options.get(match[1].upper(), "")) == match[2]:
@@ -101,12 +93,6 @@ def _by_text(key: str, options: Options) -> str:
         return "".join(exact)
     loose = [letter for letter, text in options.items() if _loosely(text) == _loosely(key)]
     return loose[0] if len(loose) == 1 else ""
-
-
-def two_way(text: str) -> str | None:
-    """'true' for T or TRUE, and so on for false, yes and no."""
-    word = text.strip().casefold()
-    return next((full for full in ("true", "false", "yes", "no") if word in (full, full[0])), None)
 
 
 def _loosely(text: str) -> str:

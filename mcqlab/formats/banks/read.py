@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from mcqlab.core.errors import InputError
-from mcqlab.core.items import NUMBER_COLUMNS, TEXT_COLUMNS, Bank, Item, Option
+from mcqlab.core.items import TEXT_COLUMNS, Bank, Item, Option
+from mcqlab.core.statistics import NO_STATISTICS
 from mcqlab.core.words import note_on
 from mcqlab.formats.banks.columns import COLUMNS, KEY_TEXT, OPTIONS, header_score, resolve_columns
 from mcqlab.formats.banks.keys import KeyFormat, choose_key_format, resolve_key
@@ -82,21 +83,24 @@ def parse_bank(table: Table, columns: Mapping[str, str] | None = None, key_forma
     numbers = NumberReader.for_rows(list(rows.values()))
     notes += [f"The {kind} values were read as percentages." for kind in sorted(numbers.percentages)]
     extras = _passed_through(table, mapping)
-    items, problems = {}, list(table.problems)
+    items, statistics, problems = {}, {}, list(table.problems)
     for number, row in rows.items():
         try:
-            items[number] = _build_item(row, extras[number], key_format, numbers)
+            item = _build_item(row, extras[number], key_format, numbers)
+            items[number], statistics[number] = item, numbers.statistics(row, list(item.option_texts))
         except ValueError as error:
             problems.append(Problem(number, str(error)))
     named, clashes = _name_items(items)
     problems = sorted(problems + clashes)
     if not named:
         raise InputError(describe_problems(table.name, problems) or f"{table.name} holds no items.")
-    return Receipt(Bank(named, table.name), mapping, key_format, table.read_as, tuple(problems), tuple(notes))
+    given = {item.item_id: statistics[number] for number, item in named.items() if statistics[number] != NO_STATISTICS}
+    bank = Bank(tuple(named.values()), table.name, given)
+    return Receipt(bank, mapping, key_format, table.read_as, tuple(problems), tuple(notes))
 
 
 def _map_columns(table: Table, corrections: Mapping[str, str]) -> dict[str, str]:
-    mapping = resolve_columns(table.name, list(table.frame.columns), corrections)
+    mapping = resolve_columns(table, corrections)
     stem = next(header for header, column in mapping.items() if column == "stem")
     if (
         stem not in corrections
@@ -170,36 +174,27 @@ def _build_item(row: Row, extra: Mapping[str, str], key_format: KeyFormat, numbe
     keys = resolve_key(row["key"], texts, key_format)
     if len(keys) == len(texts):
         raise ValueError("every option is a key.")
-    per_option = (numbers.per_option(row, kind, list(texts)) for kind in ("count", "share", "estimate"))
+    estimates = dict(zip(texts, numbers.per_option(row, "estimate", list(texts)), strict=False))
     options = tuple(
-        Option(
-            letter,
-            texts[letter],
-            is_key=letter in keys,
-            count=None if count is None else int(count),
-            share=share,
-            rationale=row.get(f"rationale_{letter.lower()}", ""),
-            estimate=estimate,
-        )
-        for letter, count, share, estimate in zip(texts, *per_option, strict=True)
+        Option(letter, texts[letter], letter in keys, row.get(f"rationale_{letter.lower()}", ""), estimates.get(letter))
+        for letter in texts
     )
     labels = {column: row.get(column, "") for column in ("item_id", "stem", *TEXT_COLUMNS)}
-    statistics = {column: numbers.number(row, column) for column in NUMBER_COLUMNS}
-    return Item(options=options, extra=extra, **(labels | statistics))  # type: ignore[arg-type]
+    return Item(options=options, extra=extra, **labels)
 
 
-def _name_items(items: Mapping[int, Item]) -> tuple[tuple[Item, ...], list[Problem]]:
+def _name_items(items: Mapping[int, Item]) -> tuple[dict[int, Item], list[Problem]]:
     """An item without an id is named after its words, since its row number would not survive sorting."""
     first_rows: dict[str, int] = {}
     copies: Counter[str] = Counter()
-    named, problems = [], []
+    named, problems = {}, []
     for number, item in items.items():
         if not item.item_id:
             stub = item.derived_id
             copies[stub] += 1
             item = replace(item, item_id=stub if copies[stub] == 1 else f"{stub}-{copies[stub]}")
         if (first := first_rows.setdefault(item.item_id, number)) == number:
-            named.append(item)
+            named[number] = item
         else:
             problems.append(Problem(number, f"the id '{item.item_id}' is already used in row {first}."))
-    return tuple(named), problems
+    return named, problems

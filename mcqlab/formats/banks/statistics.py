@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
+from mcqlab.core.items import NUMBER_COLUMNS
+from mcqlab.core.statistics import Statistics
 from mcqlab.formats.tables import parse_number
 
 Row = Mapping[str, str]
@@ -26,6 +29,11 @@ class NumberReader:
         kinds = ("p_value", "share", "estimate")
         return cls(frozenset(kind for kind in kinds if _mostly_above_one(kind, rows)))
 
+    def statistics(self, row: Row, letters: Sequence[str]) -> Statistics:
+        figures: dict[str, Any] = {column: self.number(row, column) for column in NUMBER_COLUMNS}
+        counts, shares = (self.per_option(row, kind, letters) for kind in ("count", "share"))
+        return Statistics(counts=tuple(map(int, counts)), shares=tuple(shares), **figures)
+
     def number(self, row: Row, column: str) -> float | None:
         value = self._parse(row, column, column)
         low, high = _RANGES.get(column, (float("-inf"), float("inf")))
@@ -33,8 +41,8 @@ class NumberReader:
             raise ValueError(f"{column} is {row[column]}, outside {low:g} to {high:g}.")
         return value
 
-    def per_option(self, row: Row, kind: str, letters: Sequence[str]) -> list[float | None]:
-        """One value for each option, or None for each."""
+    def per_option(self, row: Row, kind: str, letters: Sequence[str]) -> list[float]:
+        """One value for each option, or none at all."""
         columns = [f"{kind}_{letter.lower()}" for letter in letters]
         for column in row:
             if column.startswith(f"{kind}_") and column not in columns and self._parse(row, column, kind):
@@ -47,7 +55,7 @@ class NumberReader:
             raise ValueError(f"a {kind} is negative{' or not whole' if kind == 'count' else ''}.")
         if kind != "count" and known and not _SHARE_TOTALS[0] <= sum(known) <= _SHARE_TOTALS[1]:
             raise ValueError(f"the {kind}s add up to {sum(known):.0%}, not to about 100%.")
-        return values
+        return known
 
     def _parse(self, row: Row, column: str, kind: str) -> float | None:
         cell = row.get(column, "")

@@ -11,7 +11,7 @@ import pandas as pd
 from mcqlab.core.errors import InputError
 from mcqlab.core.words import listing
 from mcqlab.formats.evaluations.logs import log_rows
-from mcqlab.formats.responses import columns, labels
+from mcqlab.formats.responses import columns, options
 from mcqlab.formats.tables import Source, Upload, clean_text, csv_bytes, header_key, limits, load, read_categories
 
 _LOG_SUFFIXES = (".json", ".jsonl", ".jsonlines", ".ndjson")
@@ -91,7 +91,7 @@ def _header_score(cells: Sequence[str]) -> int:
 
 
 def _table_rows(file: Upload) -> pd.DataFrame:
-    frame = read_categories(file, _header_score).frame
+    frame = (table := read_categories(file, _header_score)).frame
     headers = list(frame)
     model, item, score = (columns.find(headers, pattern) for pattern in (_MODEL, _ITEM, _SCORE))
     is_transposed = item is not None and model is None
@@ -99,7 +99,7 @@ def _table_rows(file: Upload) -> pd.DataFrame:
     names = frame[label].astype(str).map(clean_text)
     keep = ~names.map(header_key).isin(["total", "mean", "average", header_key(label)])
     is_long_without_models = is_transposed and score is not None and names[keep].duplicated().any()
-    if is_long_without_models or (model is None and item is None and all(map(labels.score_of, names))):
+    if is_long_without_models or (model is None and item is None and all(map(options.score_of, names))):
         raise InputError(f"{file.name} needs a column named model.")
     if model and item and score:
         found = pd.DataFrame({"model": names, "item": frame[item].astype(str).map(clean_text), "value": frame[score]})[
@@ -107,8 +107,7 @@ def _table_rows(file: Upload) -> pd.DataFrame:
         ]
     else:
         wanted = [header for header in headers if header != label and not _NOT_AN_ITEM.fullmatch(header_key(header))]
-        if repeated := [header for header in wanted if " (repeat " in header]:
-            raise InputError(f"{file.name} has two columns named '{repeated[0].split(' (repeat')[0]}'.")
+        table.refuse_repeats(wanted)
         cells = frame.loc[keep, wanted].astype(str).assign(_row=names[keep])
         found = cells.melt("_row", var_name="_column", value_name="_value", ignore_index=False)
         found.columns = ["item", "model", "value"] if is_transposed else ["model", "item", "value"]
@@ -119,7 +118,7 @@ def _table_rows(file: Upload) -> pd.DataFrame:
 
 
 def _scores(name: str, cells: pd.Series, has_rows: bool) -> pd.Series:
-    meanings = {text: "nan" if labels.is_blank(text) else labels.score_of(text) for text in cells.unique()}
+    meanings = {text: "nan" if options.is_blank(text) else options.score_of(text) for text in cells.unique()}
     if odd := [text for text, meaning in meanings.items() if meaning is None]:
         place = f"{name}, row {(cells == odd[0]).idxmax()}" if has_rows else name
         raise InputError(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mcqlab.core.forms import MOST_FORMS, patterns
+from mcqlab.core.forms import MOST_UNNAMED_FORMS, patterns
 from mcqlab.core.matrix import NOT_SHOWN, Ints, Matrix
 from mcqlab.core.responses import OMITTED
 
@@ -57,8 +57,8 @@ def _common_forms(sets: np.ndarray, sizes: Ints) -> np.ndarray:
         )
         if sets[index].any() and (is_short_form or not larger):
             forms.append(sets[index])
-    table = np.array(forms[: MOST_FORMS + 1], bool).reshape(-1, sets.shape[1])
-    return table if len(table) <= MOST_FORMS and _has_exclusive_items(table) else table[:1]
+    table = np.array(forms[: MOST_UNNAMED_FORMS + 1], bool).reshape(-1, sets.shape[1])
+    return table if len(table) <= MOST_UNNAMED_FORMS and _has_exclusive_items(table) else table[:1]
 
 
 def _has_exclusive_items(forms: np.ndarray) -> bool:

@@ -9,16 +9,23 @@ import numpy as np
 from mcqlab.core.errors import InputError
 from mcqlab.core.items import Item
 from mcqlab.core.matrix import NOT_SHOWN, Matrix
-from mcqlab.core.responses import FIRST_OPTION, OMITTED, ItemAnswers
+from mcqlab.core.responses import FIRST_OPTION, OMITTED, UNREADABLE, ItemAnswers
 from mcqlab.core.words import listing
-from mcqlab.formats.banks.keys import two_way
-from mcqlab.formats.responses import labels
-from mcqlab.formats.responses.labels import AnswerFormat, Labels
+from mcqlab.formats.labels import simple_label, two_way
+from mcqlab.formats.responses import options
 from mcqlab.formats.responses.layouts import Grid
+from mcqlab.formats.responses.options import AnswerFormat, Labels
 
-UNREADABLE = "(other)"
 _MOST_UNREADABLE = 0.2
 _PARTIAL_CREDIT = "Partial credit is not supported: give each answer as the option chosen, or as 0 or 1."
+
+
+class NoKeyError(InputError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} holds raw answers, and has no row named KEY. Give a key file, or a bank with the same item ids.",
+            "Use --key or --bank.",
+        )
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,10 @@ class Keyed:
     counts: Mapping[str, int]
     key: str | None
     item: Item | None
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.key or self.item)
 
 
 @dataclass(frozen=True)
@@ -44,18 +55,18 @@ def count_texts(grid: Grid, position: int) -> dict[str, int]:
     return dict(zip(grid.texts[position], counts.tolist(), strict=True))
 
 
-def code_answers(grid: Grid, keyed: Sequence[Keyed], answer_format: AnswerFormat | None) -> Coded:
+def code_answers(grid: Grid, keyed: Sequence[Keyed], answer_format: AnswerFormat | None, needs_keys: bool) -> Coded:
     """Blanks become OMITTED here; which of them were never shown is decided later."""
     totals: Counter[str] = Counter()
     for column in keyed:
-        totals.update({text: count for text, count in column.counts.items() if count and not labels.is_blank(text)})
+        totals.update({text: count for text, count in column.counts.items() if count and not options.is_blank(text)})
     if not totals:
         raise InputError(f"{grid.name} holds no answers.")
     is_scored = answer_format is None and _is_scored(totals, keyed)
     if is_scored:
-        read = [labels.scored_labels(column.counts) for column in keyed]
+        read = [options.scored_labels(column.counts) for column in keyed]
     else:
-        _require_keys(grid.name, totals, keyed)
+        _require_keys(grid.name, totals, keyed, needs_keys)
         usual = answer_format or _choose_format(grid.name, keyed)
         read = [_labels_of(column, answer_format or _own_format(column, usual)) for column in keyed]
     strays = _check(grid, keyed, read, is_scored)
@@ -76,28 +87,26 @@ def code_answers(grid: Grid, keyed: Sequence[Keyed], answer_format: AnswerFormat
 
 def _is_scored(totals: Counter[str], keyed: Sequence[Keyed]) -> bool:
     """Cells of 0 and 1, or true and false, are scores unless the options or the key may use those very words."""
-    if sum(count for text, count in totals.items() if labels.score_of(text)) < 0.9 * totals.total():
+    if sum(count for text, count in totals.items() if options.score_of(text)) < 0.9 * totals.total():
         return False
     in_digits = any(char.isdigit() for char in totals.most_common(1)[0][0])
     if items := [column.item for column in keyed if column.item]:
         texts = [option.text for item in items for option in item.options]
-        are_the_options = all(labels.score_of(text) and text.isdigit() == in_digits for text in texts)
-        return not are_the_options and any(labels.score_of(text) == "0" for text in totals)
-    keys = {labels.score_of(column.key) for column in keyed if column.key}
-    has_wrong = any(labels.score_of(text) == "0" for text in totals)
+        are_the_options = all(options.score_of(text) and text.isdigit() == in_digits for text in texts)
+        return not are_the_options and any(options.score_of(text) == "0" for text in totals)
+    keys = {options.score_of(column.key) for column in keyed if column.key}
+    has_wrong = any(options.score_of(text) == "0" for text in totals)
     return keys <= {"1"} or (in_digits and has_wrong and None in keys)
 
 
-def _require_keys(name: str, totals: Counter[str], keyed: Sequence[Keyed]) -> None:
-    if any(column.key or column.item for column in keyed):
+def _require_keys(name: str, totals: Counter[str], keyed: Sequence[Keyed], needs_keys: bool) -> None:
+    if any(column.has_key for column in keyed):
         return
-    if any(map(labels.is_fraction, totals)) or {"0", "1"} <= {labels.simple_label(text) for text in totals}:
-        other = next(text for text in totals if not labels.score_of(text))
+    if any(map(options.is_fraction, totals)) or {"0", "1"} <= {simple_label(text) for text in totals}:
+        other = next(text for text in totals if not options.score_of(text))
         raise InputError(f"{name} has no key, and holds scores other than 0 and 1, such as {other}. {_PARTIAL_CREDIT}")
-    raise InputError(
-        f"{name} holds raw answers, and has no row named KEY. Give a key file, or a bank with the same item ids.",
-        "Use --key or --bank.",
-    )
+    if needs_keys:
+        raise NoKeyError(name)
 
 
 def _choose_format(name: str, keyed: Sequence[Keyed]) -> AnswerFormat:
@@ -119,16 +128,21 @@ def _choose_format(name: str, keyed: Sequence[Keyed]) -> AnswerFormat:
     return best
 
 
+def is_answered_in_labels(column: Keyed) -> bool:
+    """In letters or numbers, as opposed to words."""
+    return _own_format(column, "letter") != "text"
+
+
 def _own_format(column: Keyed, usual: AnswerFormat) -> AnswerFormat:
     """A true-or-false item may be answered in words on a test that is otherwise answered in letters."""
-    answered = {text: count for text, count in column.counts.items() if not labels.is_blank(text)}
+    answered = {text: count for text, count in column.counts.items() if not options.is_blank(text)}
     if column.item:
         if usual != "text" and not any(_labels_of(column, usual).of_text[text] for text in answered):
             return "text" if any(_labels_of(column, "text").of_text.values()) else usual
         return usual
     kinds: Counter[AnswerFormat] = Counter()
     for text, count in (answered or {column.key or "": 1}).items():
-        label = labels.simple_label(text)
+        label = simple_label(text)
         kinds["text" if not label else "number" if label.isdigit() else "letter"] += count
     kind, count = kinds.most_common(1)[0]
     is_two_way = bool(answered) and all(map(two_way, answered)) and not set(answered) <= {"F", "f"}
@@ -137,15 +151,15 @@ def _own_format(column: Keyed, usual: AnswerFormat) -> AnswerFormat:
 
 def _labels_of(column: Keyed, answer_format: AnswerFormat) -> Labels:
     if column.item:
-        return labels.bank_labels(column.counts, column.item, answer_format, column.key)
-    return labels.keyed_labels(column.counts, column.key or "", answer_format)
+        return options.bank_labels(column.counts, column.item, answer_format, column.key)
+    return options.keyed_labels(column.counts, column.key or "", answer_format)
 
 
 def _check(grid: Grid, keyed: Sequence[Keyed], read: Sequence[Labels], is_scored: bool) -> Counter[str]:
     """Refuse what cannot be right, and count the odd stray mark."""
     strays: Counter[str] = Counter()
     for position, (column, each) in enumerate(zip(keyed, read, strict=True)):
-        if not each.keys:
+        if column.has_key and not each.keys:
             raise InputError(
                 f"The key of {column.item_id}, '{column.key}', names no option as {grid.name} writes them."
             )
@@ -153,11 +167,11 @@ def _check(grid: Grid, keyed: Sequence[Keyed], read: Sequence[Labels], is_scored
             text: column.counts[text] for text, label in each.of_text.items() if label is None and column.counts[text]
         }
         is_common = sum(odd.values()) > max(1, _MOST_UNREADABLE * sum(column.counts.values()))
-        if odd and (is_scored or is_common or any(map(labels.is_fraction, odd))):
+        if odd and (is_scored or (column.has_key and (is_common or any(map(options.is_fraction, odd))))):
             text = max(odd, key=odd.__getitem__)
             place = f"{grid.name}, {'in the answers from ' if grid.is_long else ''}row {grid.row_of(position, text)}"
             cause = "is neither right nor wrong" if is_scored else "is none of its options"
-            is_score = labels.is_fraction(text) or text.strip().isdigit()
+            is_score = options.is_fraction(text) or text.strip().isdigit()
             remedy = _PARTIAL_CREDIT if is_score else "Mend it, or check that the key or bank is this test's."
             raise InputError(f"{place}: the answer '{text}' to {column.item_id} {cause}. {remedy}")
         strays.update(odd)

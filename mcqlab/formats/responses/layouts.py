@@ -66,10 +66,7 @@ def _is_bank(headers: Sequence[str]) -> bool:
 def _from_wide(table: Table, known: Collection[str], group: str | None) -> Grid:
     frame = table.frame
     named = columns.match_ids(list(frame.columns), known)
-    if repeated := [
-        header for header in frame if " (repeat " in header and not columns.is_about_people(header.split(" (")[0])
-    ]:
-        raise InputError(f"{table.name} has two columns named '{repeated[0].split(' (repeat')[0]}'.")
+    table.refuse_repeats(name for name, header in table.renamed.items() if not columns.is_about_people(header))
     labels = [h for h in frame if h == group or (h not in named and columns.is_about_people(h))]
     marked = [header for header in labels if columns.is_identity(header)] or [
         header for header in frame.columns[:1] if header not in named
@@ -80,7 +77,7 @@ def _from_wide(table: Table, known: Collection[str], group: str | None) -> Grid:
     if frame.empty:
         raise InputError(f"{table.name} holds no test takers.")
     items = [h for h in frame if h not in labels and (h in named or columns.could_be_answers(frame[h]))]
-    items = [header for header in items if not (header.startswith("column ") and header not in named)]
+    items = [header for header in items if header in named or header not in table.renamed]
     numbered = [header for header in items if header in named or any(char.isdigit() for char in header)]
     # Among Q1, Q2 and Q3, a column called "Retake" is about the person.
     others = [header for header in items if header not in numbered] if len(numbered) > max(2, 0.7 * len(items)) else []

@@ -1,7 +1,8 @@
 """Bytes to a table of text, and back."""
 
+from mcqlab.core.words import header_key
 from mcqlab.formats.tables.categories import read_categories
-from mcqlab.formats.tables.cells import clean_text, header_key, parse_number
+from mcqlab.formats.tables.cells import clean_text, parse_number
 from mcqlab.formats.tables.read import Source, Upload, load, read_folder, read_table
 from mcqlab.formats.tables.table import Problem, Table, describe_problems
 from mcqlab.formats.tables.write import csv_bytes, write_file, write_folder, write_table, xlsx_bytes

@@ -38,7 +38,7 @@ def _read_large(file: read.Upload, header_score: read.HeaderScore, encoding: str
     for column, kind in frame.dtypes.items():
         if len(longest := max(kind.categories.tolist(), key=len, default="")) > limits.CELL_CHARACTERS:
             limits.check_cell(file.name, (frame[column] == longest).idxmax(), len(longest))
-    return Table(file.name, frame, delimited.describe(encoding, separator))
+    return Table(file.name, frame, delimited.describe(encoding, separator), renamed=read.renamed_columns(top[header]))
 
 
 def _read_with_arrow(file: read.Upload, encoding: str, separator: str, names: list[str], skipped: int) -> pd.DataFrame:

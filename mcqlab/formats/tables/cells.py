@@ -20,12 +20,6 @@ def clean_text(cell: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
 
 
-def header_key(header: str) -> str:
-    """A name without case, spaces or punctuation: 'Answer__A' and 'answer a' are equal."""
-    folded = unicodedata.normalize("NFKC", header).casefold()
-    return "".join(char for char in folded if unicodedata.category(char)[0] in "LMN")
-
-
 def parse_number(cell: str) -> float | None:
     """A number with a decimal point or comma, or a percentage; None where the cell has none."""
     text = unicodedata.normalize("NFKC", cell).replace("−", "-").strip().casefold()

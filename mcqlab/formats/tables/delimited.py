@@ -1,5 +1,6 @@
 """CSV and its relatives, as rows of text."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterator
@@ -32,6 +33,11 @@ def decode(name: str, data: bytes, encoding: str | None) -> tuple[str, str]:
         raise InputError(
             f"{name} cannot be read as {found}. Save it as UTF-8, or name its encoding.", "Use --encoding."
         ) from error
+
+
+def is_a_guess(encoding: str) -> bool:
+    """Any old code page is taken for the Western one."""
+    return bool(encoding) and codecs.lookup(encoding).name == "cp1252"
 
 
 def find_separator(text: str) -> str:

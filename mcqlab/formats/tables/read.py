@@ -68,7 +68,7 @@ def read_table(
     separator = delimited.find_separator(text)
     rows = list(_within_limits(file.name, delimited.split_rows(file.name, text, separator)))
     table = tabulate(file.name, rows, find_header(rows, header_score))
-    return replace(table, read_as=delimited.describe(encoding, separator))
+    return replace(table, read_as=delimited.describe(encoding, separator), encoding=encoding)
 
 
 def find_header(rows: Sequence[Sequence[str]], header_score: HeaderScore) -> int:
@@ -90,6 +90,11 @@ def column_names(header: Sequence[str]) -> list[str]:
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} (repeat {seen[name] - 1})")
     return names
+
+
+def renamed_columns(header: Sequence[str]) -> dict[str, str]:
+    pairs = zip(column_names(header), map(clean_text, header), strict=True)
+    return {name: given for name, given in pairs if name != given}
 
 
 def tabulate(name: str, rows: Sequence[Sequence[str]], header_index: int) -> Table:
@@ -115,7 +120,7 @@ def tabulate(name: str, rows: Sequence[Sequence[str]], header_index: int) -> Tab
     used = [bool(cell.strip()) or any(frame[column]) for cell, column in zip(header, frame, strict=True)]
     short = [number for number, row in body.items() if len(row) < width]
     notes = note_on("Rows with fewer fields than the header, whose last columns were left empty", short)
-    return Table(name, frame.loc[:, used], problems=tuple(problems), notes=notes)
+    return Table(name, frame.loc[:, used], problems=tuple(problems), notes=notes, renamed=renamed_columns(header))
 
 
 def _within_limits(name: str, rows: Iterable[list[str]]) -> Iterator[list[str]]:

@@ -1,7 +1,7 @@
 """A file's cells as text, with what could not be read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -18,7 +18,10 @@ class Problem:
 
 @dataclass(frozen=True)
 class Table:
-    """Every cell of `frame` is a string, and its index is the row number in the file."""
+    """Every cell of `frame` is a string, and its index is the row number in the file.
+
+    `renamed` has the header in the file of each column that had to be given another name: a repeated one, or "".
+    """
 
     name: str
     frame: pd.DataFrame
@@ -26,6 +29,13 @@ class Table:
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    encoding: str = ""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+
+    def refuse_repeats(self, columns: Iterable[str]) -> None:
+        """None of these columns may have the header of an earlier one."""
+        if header := next(filter(None, map(self.renamed.get, columns)), None):
+            raise InputError(f"{self.name} has two columns named '{header}'. Rename or remove one.")
 
     def whole(self) -> "Table":
         """The table, for readers that can leave no row out."""

@@ -50,17 +50,12 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     """Write every file aside before any takes its place, so a full disk spoils none."""
     with _staging(folder) as staging:
         for name, data in files.items():
+            for place in (staging, folder):
+                (place / name).parent.mkdir(exist_ok=True)
             (staging / name).write_bytes(data)
             _require_replaceable(folder / name)
         for name in files:
             (staging / name).replace(folder / name)
-
-
-def write_checkpoint(folder: Path, files: Mapping[str, bytes], weights: str) -> None:
-    """A checkpoint has a README.md, which must not replace that of a folder with another purpose."""
-    if folder.is_dir() and any(folder.iterdir()) and not (folder / weights).exists():
-        raise InputError(f"{folder} holds other files. Save the checkpoint in a new or empty folder.")
-    write_folder(folder, files)
 
 
 @contextmanager

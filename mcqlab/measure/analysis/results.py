@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mcqlab.core.proportions import Z_95
 from mcqlab.core.responses import Responses
+from mcqlab.core.statistics import Statistics
 from mcqlab.measure import irt
 from mcqlab.measure.classical import OptionStatistics, Reliability
 from mcqlab.measure.irt.fit import ItemFit
@@ -17,34 +19,51 @@ _OPTION_COLUMNS = ["item_id", "option", "is_key", "count", "share", "mean_rest",
 
 @dataclass(frozen=True)
 class Analysis:
-    """`calibration` and `fit` are None where the data are too few for IRT; `dif` where no group was named."""
+    """`calibration` and `fit` are None where the data are too few for IRT; `dif` where no group was named.
+
+    `whole_test` is None unless everyone had the same scored items. `scale` says what b and θ are measured on.
+    """
 
     responses: Responses
     items: pd.DataFrame = field(repr=False)
     persons: pd.DataFrame = field(repr=False)
     option_statistics: OptionStatistics | None = field(repr=False)
     forms: tuple[Reliability, ...] = field(repr=False)
+    whole_test: Reliability | None = field(repr=False)
     calibration: irt.Calibration | None
     fit: ItemFit | None = field(repr=False)
     dif: pd.DataFrame | None = field(repr=False)
     suggested_model: irt.Model
     notes: tuple[str, ...]
+    scale: str
 
     @property
     def options(self) -> pd.DataFrame:
         """Empty where the file held only right and wrong."""
         return self.option_statistics.table if self.option_statistics else pd.DataFrame(columns=_OPTION_COLUMNS)
 
-    @property
-    def single_form(self) -> Reliability | None:
-        return self.forms[0] if len(self.forms) == 1 else None
+    @cached_property
+    def suspects(self) -> set[str]:
+        """The items whose key is in doubt: abler people clearly do worse on them, or choose another option."""
+        items = self.items
+        has_rival = (items["miskey_z"] > Z_95) & (items["rival_rest"] > 0)
+        return set(items["item_id"][has_rival | (items["item_rest_high"] < 0) | (items["a"] <= 0)])
 
-    @property
-    def scale(self) -> str:
-        if not self.calibration:
-            return ""
-        where = "the anchors' scale" if self.items["is_anchor"].any() else self.responses.name
-        return f"{irt.MODELS[self.calibration.model]} b on {where}"
+    @cached_property
+    def statistics(self) -> dict[str, Statistics]:
+        """The p-value and the options' counts of each item that anyone was shown."""
+        options = self.options
+        counts = dict(zip(zip(options["item_id"], options["option"], strict=True), options["count"], strict=True))
+        return {
+            item.item_id: Statistics(
+                p_value,
+                n,
+                tuple(counts[item.item_id, option] for option in item.options) if counts else (),
+                observed_in=self.responses.name,
+            )
+            for item, n, p_value in zip(self.responses.items, self.items["n"], self.items["p_value"], strict=True)
+            if n
+        }
 
     def item(self, item_id: str) -> pd.Series | None:
         rows = self.items[self.items["item_id"] == item_id]
@@ -59,23 +78,25 @@ class Analysis:
 
     def ability_at(self, proportion: float) -> float | None:
         """The ability at which this proportion correct is expected, if any is."""
-        if not self.calibration or self.items["b"].isna().all():
+        if not self.calibration or self.items["b"][self.responses.has_scoring("scored")].isna().all():
             return None
         theta = self.information["theta"].to_numpy()
-        curves = irt.probability(self.items, theta)
-        # An item without parameters is one that all got right, or all wrong.
-        expected = np.nanmean(np.where(np.isnan(curves), self.items[["p_value"]], curves), axis=0)
+        items = self.items[self.responses.has_scoring("scored", "credited")]
+        curves = irt.probability(items, theta)
+        # A scored item without parameters is one that all got right, or all wrong.
+        constant = items["p_value"].mask(items["scoring"] == "credited", 1.0).to_numpy()[:, None]
+        expected = np.nanmean(np.where(np.isnan(curves), constant, curves), axis=0)
         expected = np.maximum.accumulate(expected)
         return float(np.interp(proportion, expected, theta)) if expected[0] <= proportion <= expected[-1] else None
 
     @cached_property
     def information(self) -> pd.DataFrame:
-        """Of all the items together, and the standard error that it gives."""
+        """Of all the scored items together, and the standard error that it gives."""
         if not self.calibration:
             return pd.DataFrame(columns=["theta", "information", "se"])
         centre, reach = round(self.calibration.mean), max(4, round(3 * self.calibration.sd))
         theta = np.arange(10 * (centre - reach), 10 * (centre + reach) + 1) / 10
-        information = irt.information(self.items, theta)
+        information = irt.information(self.items[self.responses.has_scoring("scored")], theta)
         return pd.DataFrame({"theta": theta, "information": information, "se": np.maximum(information, 1e-12) ** -0.5})
 
     @cached_property
@@ -87,6 +108,7 @@ class Analysis:
             {
                 "model": calibration.model,
                 "metric": irt.METRIC,
+                "scale": self.scale,
                 "priors": asdict(calibration.priors) if calibration.priors else None,
                 "log_likelihood": calibration.log_likelihood,
                 "converged": calibration.converged,
@@ -104,7 +126,7 @@ class Analysis:
             "people": len(self.persons),
             "items": len(self.items),
             **{
-                name: forms[0][name] if self.single_form else None
+                name: _form_summary(self.whole_test)[name] if self.whole_test else None
                 for name in ("mean_score", "sd_score", "alpha", "sem")
             },
             "forms": forms,
@@ -115,9 +137,9 @@ class Analysis:
         }
 
 
-def _form_summary(form: Reliability) -> dict[str, float | None]:
+def _form_summary(form: Reliability) -> dict[str, Any]:
     figures = {"mean_score": form.mean, "sd_score": form.sd, "alpha": form.alpha, "sem": form.sem}
-    return {"people": form.people, "items": len(form.columns)} | {
+    return {"name": form.name, "people": form.people, "items": form.possible} | {
         name: _number(value) for name, value in figures.items()
     }
 

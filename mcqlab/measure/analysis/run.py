@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from mcqlab.core.errors import InputError
 from mcqlab.core.progress import Progress, portion, silent
 from mcqlab.core.responses import Blanks, Responses
-from mcqlab.core.words import counted, listing
+from mcqlab.core.words import counted, note_on
 from mcqlab.formats.anchors import read_anchors
 from mcqlab.formats.responses.columns import match_ids
-from mcqlab.formats.tables import Source, header_key
+from mcqlab.formats.tables import Source
 from mcqlab.measure import classical, irt
 from mcqlab.measure.analysis.results import Analysis
 from mcqlab.measure.classical.dif import benjamini_hochberg
@@ -37,33 +38,45 @@ def analyze(
 
     Without a `model`, the one that suits the sample's size is used.
     """
-    responses = responses.with_blanks(blanks)
+    unkeyed = [item.item_id for item in responses.items if not item.keys]
+    if len(unkeyed) == len(responses.items):
+        raise InputError(f"{responses.name} has no key yet. Add a bank with the same item ids, and it is scored.")
+    responses = responses.without_unkeyed_items().with_blanks(blanks)
     progress(0, "Classical statistics")
-    totals = classical.Totals(responses.scores)
+    totals = classical.Totals(responses)
     forms = classical.reliability(totals)
     items = classical.item_statistics(totals, forms)
     keys = [("" if responses.is_scored else item.key) for item in responses.items]
-    items = pd.concat([pd.DataFrame({"item_id": responses.item_ids, "key": keys}), items], axis=1)
+    scorings = [item.scoring for item in responses.items]
+    items = pd.concat(
+        [pd.DataFrame({"item_id": responses.item_ids, "key": keys}), items.assign(scoring=scorings)], axis=1
+    )
     progress(0.15, "Options")
     options = None if responses.is_scored else classical.option_statistics(responses, totals)
     dif = _dif(responses, totals, group, reference) if group else None
     fixed = None if anchors is None else _matched_anchors(anchors, responses)
     suggested = irt.suggest_model(items["n"].median(), len(items))
     model = model or (suggested if fixed is None else "rasch" if (fixed["a"] == 1).all() else "2pl")
-    calibration, notes = _calibrate(responses, model, priors, fixed, portion(progress, 0.3, 0.8))
-    progress(0.8, "Item fit")
-    fit = item_fit(responses.scores, calibration) if calibration else None
+    calibration, fit, notes = _calibrate(responses, model, priors, fixed, portion(progress, 0.3, 1))
+    where = responses.name if fixed is None else "the anchors' scale"
     return Analysis(
         responses=responses,
         items=_item_table(items, options, calibration, fit, dif),
         persons=_person_table(responses, totals, calibration, group),
         option_statistics=options,
         forms=tuple(forms),
+        whole_test=classical.whole_test_reliability(totals, forms),
         calibration=calibration,
         fit=fit,
         dif=dif,
         suggested_model=suggested,
-        notes=(*responses.notes, *notes, *_notes(responses, calibration)),
+        notes=(
+            *responses.notes,
+            *note_on("Not scored, since they have no key", unkeyed, 10),
+            *notes,
+            *_notes(responses, calibration),
+        ),
+        scale=f"{irt.MODELS[model]} b on {where}" if calibration else "",
     )
 
 
@@ -82,17 +95,9 @@ def _notes(responses: Responses, calibration: irt.Calibration | None) -> Iterato
 
 
 def _dif(responses: Responses, totals: classical.Totals, group: str, reference: str | None) -> pd.DataFrame:
-    table = classical.differential_functioning(totals, responses.people[_column(responses, group)].array, reference)
+    table = classical.differential_functioning(totals, responses.people[responses.group_column(group)].array, reference)
     table.insert(0, "item_id", [responses.items[position].item_id for position in table.pop("item")])
     return table
-
-
-def _column(responses: Responses, group: str) -> str:
-    for column in responses.group_columns:
-        if header_key(column) == header_key(group):
-            return column
-    known = listing(responses.group_columns) or "none"
-    raise InputError(f"'{group}' is not among the group columns of {responses.name} ({known}). Name it when reading.")
 
 
 def _matched_anchors(anchors: Source, responses: Responses) -> pd.DataFrame:
@@ -102,18 +107,29 @@ def _matched_anchors(anchors: Source, responses: Responses) -> pd.DataFrame:
 
 def _calibrate(
     responses: Responses, model: irt.Model, priors: bool, anchors: pd.DataFrame | None, progress: Progress
-) -> tuple[irt.Calibration | None, list[str]]:
-    """Too little data for IRT still leaves the classical statistics."""
+) -> tuple[irt.Calibration | None, ItemFit | None, list[str]]:
+    """Of the scored and the pretest items. Too little data for IRT still leaves the classical statistics."""
+    columns = np.flatnonzero(responses.has_scoring("scored", "pretest"))
+    scores = responses.scores if len(columns) == len(responses.items) else responses.scores.take(columns=columns)
     try:
         calibration = irt.calibrate(
-            responses.scores, model, priors=priors, anchors=anchors, item_ids=responses.item_ids, progress=progress
+            scores,
+            model,
+            priors=priors,
+            anchors=anchors,
+            item_ids=[responses.item_ids[column] for column in columns],
+            forms=responses.forms and responses.forms.merged(columns),
+            is_counted=responses.has_scoring("scored")[columns],
+            progress=portion(progress, 0, 0.7),
         )
     except irt.TooLittleDataError as error:
-        return None, [error.message]
+        return None, None, [error.message]
     # An item that all got right or all got wrong has only the prior to speak for it.
     items = calibration.items.copy()
-    items.loc[items["note"].str.startswith("Everyone") & ~items["is_anchor"], _IRT_COLUMNS] = float("nan")
-    return replace(calibration, items=items), list(calibration.notes)
+    items.loc[~items["varies"] & ~items["is_anchor"], _IRT_COLUMNS] = float("nan")
+    calibration = replace(calibration, items=items)
+    progress(0.7, "Item fit")
+    return calibration, item_fit(scores, calibration), list(calibration.notes)
 
 
 def _item_table(
@@ -125,17 +141,26 @@ def _item_table(
 ) -> pd.DataFrame:
     """The same columns whatever was analysed, empty where a figure does not apply."""
     parts = [items, options.key_check] if options else [items]
-    if calibration and fit:
-        parts += [calibration.items.drop(columns=["item_id", "n"]), fit.items]
     table = pd.concat(parts, axis=1)
+    if calibration and fit:
+        table = table.join(calibration.items.drop(columns="n").join(fit.items).set_index("item_id"), on="item_id")
     if dif is not None:
         largest = dif.sort_values("dif_delta", key=abs, ascending=False).drop_duplicates("item_id")
         table = table.merge(largest[["item_id", *_DIF_COLUMNS]], on="item_id", how="left")
     fit_columns = ["infit", "outfit", "s_x2", "s_x2_df", "s_x2_p", "s_x2_q", "misfit", "drift", "se_drift", "is_anchor"]
     key_columns = ["rival", "rival_share", "rival_rest", "miskey_z"]
     table = table.reindex(
-        columns=[*items.columns[:-1], *_IRT_COLUMNS, *fit_columns, *key_columns, *_DIF_COLUMNS, "note"]
+        columns=[
+            *items.columns.drop(["undefined", "scoring"]),
+            *_IRT_COLUMNS,
+            *fit_columns,
+            *key_columns,
+            *_DIF_COLUMNS,
+            "note",
+            "scoring",
+        ]
     )
+    table["is_anchor"] = table["is_anchor"].eq(True)
     table["s_x2_q"] = benjamini_hochberg(table["s_x2_p"])
     table["note"] = items["undefined"].where(items["undefined"] != "", table["note"])
     texts = dict.fromkeys(["rival", "dif_class", "dif_favours", "note"], "")
@@ -146,8 +171,12 @@ def _person_table(
     responses: Responses, totals: classical.Totals, calibration: irt.Calibration | None, group: str | None
 ) -> pd.DataFrame:
     table = responses.people[["person_id"]].assign(
-        group=responses.people[_column(responses, group)] if group else "", items_shown=totals.shown, score=totals.right
+        group=responses.people[responses.group_column(group)] if group else "",
+        items_shown=totals.possible,
+        score=totals.points,
     )
-    return table.assign(
-        **{name: calibration.persons[name] if calibration else float("nan") for name in ("theta", "se")}
-    )
+    abilities = {name: calibration.persons[name] if calibration else float("nan") for name in ("theta", "se")}
+    names, forms = responses.form_names, responses.forms
+    if names is None and forms and len(forms.names) > 1:
+        names = pd.Categorical.from_codes(forms.of_person, forms.names)
+    return table.assign(**abilities, form="" if names is None else names)

@@ -1,7 +1,7 @@
 """Calibration in which each item has a prior of its own, on the bank's scale.
 
-b ~ N(mean, sd²) and log a ~ N(log slope, slope_sd²). Each administration's abilities have a mean and a spread
-of their own, so the priors and the common items are what puts a pilot on that scale.
+b ~ N(mean, sd²) and log a ~ N(log slope, slope_sd²). An administration's abilities have a mean and a spread of
+their own. Unless a link has given those, the priors and the common items are what puts it on the scale.
 """
 
 from collections.abc import Sequence
@@ -23,18 +23,27 @@ _MOST_ITERATIONS, _TOLERANCE = 200, 1e-3
 
 
 @dataclass(frozen=True)
+class Population:
+    mean: float
+    sd: float
+    error_of_mean: float
+
+
+@dataclass(frozen=True)
 class Pilot:
     """Scores, and for each of their columns its row in the table of priors."""
 
     scores: Matrix
     rows: Ints
+    population: Population | None = None
 
 
 def blend(pilots: Sequence[Pilot], priors: pd.DataFrame) -> pd.DataFrame:
-    """`priors` has `mean`, `sd`, `slope`, `slope_sd` and `c`.
+    """`priors` has `mean`, `sd`, `slope`, `slope_sd` and `c`. Either every pilot has its population, or none has.
 
-    The result has each item's posterior `b` and `se`, and `observed` and `observed_se` from its responses alone.
+    The result has each item's `n`, its posterior `difficulty`, and `observed` from its responses alone, with errors.
     """
+    known = [pilot.population for pilot in pilots if pilot.population]
     centre = np.column_stack([np.log(priors["slope"]), priors["mean"]])
     precision = priors[["slope_sd", "sd"]].to_numpy(float) ** -2
     groups = [_Group(pilot, priors["c"].to_numpy(float)[pilot.rows]) for pilot in pilots]
@@ -44,28 +53,27 @@ def blend(pilots: Sequence[Pilot], priors: pd.DataFrame) -> pd.DataFrame:
         for group in groups:
             group.expect(items)
         items, covariance = _maximise(groups, items, centre, precision, steps=1)
-        for group in groups:
-            group.update_population()
-        # Responses cannot tell a shift of all items and people together; only the priors can.
+        # How far each item's responses, rather than its prior, decide it.
         weights = precision[:, 1] * (1 - covariance[:, 1, 1] * precision[:, 1]).clip(0)
         is_piloted = weights > 1e-9
-        pull = precision[:, 1] @ (centre[:, 1] - items[:, 1]) - sum(group.mean for group in groups) / VAGUE_SD**2
-        shift = pull / (precision[is_piloted, 1].sum() + len(groups) / VAGUE_SD**2) if groups else 0.0
-        items[is_piloted, 1] += shift
-        for group in groups:
-            group.mean += shift
+        if groups and not known:
+            _place_by_priors(groups, items, centre, precision, is_piloted)
         if np.abs(items - before).max() < _TOLERANCE:
             break
     for group in groups:
         group.expect(items)
-    of_scale = 1 / (weights.sum() + 1 / VAGUE_SD**2)
+    of_scale = max((each.error_of_mean**2 for each in known), default=1 / (weights.sum() + 1 / VAGUE_SD**2))
+    n = np.zeros(len(priors), int)
+    for pilot in pilots:
+        n[pilot.rows] += pilot.scores.count(None, axis=0)
     vague = np.column_stack([precision[:, 0], np.full(len(items), VAGUE_SD**-2)])
     alone, alone_covariance = _maximise(groups, items, centre, vague, steps=25)
     return pd.DataFrame(
         {
-            "b": items[:, 1],
+            "n": n,
+            "difficulty": items[:, 1],
             # An item shares the error of the scale as far as its responses, not its prior, decide it.
-            "se": np.sqrt(covariance[:, 1, 1] + (weights / precision[:, 1]) ** 2 * of_scale),
+            "difficulty_se": np.sqrt(covariance[:, 1, 1] + (weights / precision[:, 1]) ** 2 * of_scale),
             "observed": np.where(is_piloted, alone[:, 1], np.nan),
             "observed_se": np.where(is_piloted, np.sqrt(alone_covariance[:, 1, 1] + of_scale), np.nan),
         },
@@ -79,7 +87,7 @@ class _Group:
     def __init__(self, pilot: Pilot, c: Floats) -> None:
         self.sample, self.rows = Sample(pilot.scores), pilot.rows
         self.guessing = guessing_column(c)
-        self.mean, self.sd = 0.0, 1.0
+        self.mean, self.sd = (pilot.population.mean, pilot.population.sd) if pilot.population else (0.0, 1.0)
 
     def expect(self, items: Floats) -> None:
         x = self._standardised(items)
@@ -104,6 +112,19 @@ class _Group:
     def _standardised(self, items: Floats) -> Floats:
         a, b = np.exp(items[self.rows, 0]), items[self.rows, 1]
         return np.column_stack([a * self.sd, a * (self.mean - b), *self.guessing])
+
+
+def _place_by_priors(
+    groups: Sequence[_Group], items: Floats, centre: Floats, precision: Floats, is_piloted: np.ndarray
+) -> None:
+    """Responses cannot tell a shift of all items and people together; only the priors can."""
+    for group in groups:
+        group.update_population()
+    pull = precision[:, 1] @ (centre[:, 1] - items[:, 1]) - sum(group.mean for group in groups) / VAGUE_SD**2
+    shift = pull / (precision[is_piloted, 1].sum() + len(groups) / VAGUE_SD**2)
+    items[is_piloted, 1] += shift
+    for group in groups:
+        group.mean += shift
 
 
 def _maximise(

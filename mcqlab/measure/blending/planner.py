@@ -8,13 +8,13 @@ import pandas as pd
 from mcqlab.core.errors import InputError
 from mcqlab.core.matrix import Floats
 from mcqlab.measure import irt
-from mcqlab.measure.blending.estimates import Estimates
+from mcqlab.measure.blending.difficulties import Difficulties
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(21)
 
 
 def plan_pilot(
-    estimates: Estimates, slots: int, ability: float, precision: float, excluded: Collection[str] = ()
+    difficulties: Difficulties, slots: int, ability: float, precision: float, excluded: Collection[str] = ()
 ) -> pd.DataFrame:
     """The predicted items, by the information they are expected to add at `ability`; the first `slots` are `chosen`.
 
@@ -22,10 +22,10 @@ def plan_pilot(
     """
     if precision <= 0 or slots < 1:
         raise InputError("A plan needs at least one slot, and a standard error above 0.")
-    items = estimates.items
+    items = difficulties.items
     items = items[(items["source"] == "predicted") & ~items["item_id"].isin(excluded)]
-    plan = items[["item_id", "estimate", "estimate_low", "estimate_high"]].copy()
-    error = items["estimate_se"].to_numpy()
+    plan = items[["item_id", "difficulty", "difficulty_low", "difficulty_high"]].copy()
+    error = items["difficulty_se"].to_numpy()
     plan["expected_information"] = _mean_information(items, ability, error)
     per_response = _mean_information(items, 0.0, np.hypot(error, 1))
     plan["responses_needed"] = np.ceil(np.maximum(precision**-2 - error**-2, 0) / per_response).astype(int)
@@ -35,5 +35,5 @@ def plan_pilot(
 
 def _mean_information(items: pd.DataFrame, ability: float, spread: Floats) -> Floats:
     """Information depends on θ - b alone, so uncertainty in either is a normal average over that gap."""
-    curves = items.rename(columns={"estimate": "b"})
+    curves = items.rename(columns={"difficulty": "b"})
     return np.asarray(irt.item_information(curves, ability + spread[:, None] * _NODES) @ _WEIGHTS / _WEIGHTS.sum())

@@ -26,7 +26,7 @@ def differential_functioning(totals: Totals, groups: pd.Categorical, reference: 
     if reference not in names:
         raise InputError(f"There is no group '{reference}'. The groups are: {', '.join(names)}.")
     strata = totals.strata.max() + 1
-    level = np.bincount(totals.strata, totals.proportion) / np.bincount(totals.strata)
+    mean_score = np.bincount(totals.strata, totals.proportion) / np.bincount(totals.strata)
     # People without a group go in an extra one, which is dropped.
     cells = ((groups.codes.astype(np.intp) % (len(names) + 1)) * strata + totals.strata) * 2
     found = []
@@ -35,7 +35,12 @@ def differential_functioning(totals: Totals, groups: pd.Categorical, reference: 
         counts = np.bincount(cells[rows] + (values == RIGHT), minlength=(len(names) + 1) * strata * 2)
         tables = dict(zip(names, counts.reshape(-1, strata, 2).astype(float), strict=False))
         found += [
-            {"item": item, "reference": reference, "focal": focal, **_compare(tables[reference], tables[focal], level)}
+            {
+                "item": item,
+                "reference": reference,
+                "focal": focal,
+                **_compare(tables[reference], tables[focal], mean_score),
+            }
             for focal in names
             if focal != reference
         ]
@@ -67,9 +72,11 @@ def mantel_haenszel(reference: Floats, focal: Floats) -> tuple[float, float, flo
 
 
 def benjamini_hochberg(p: pd.Series) -> pd.Series:
-    """SciPy's takes no missing values."""
-    ordered = p.dropna().sort_values(ascending=False)
-    return (ordered * len(ordered) / np.arange(len(ordered), 0, -1)).cummin().reindex(p.index)
+    """Missing values stay missing, and are no tests."""
+    from scipy.stats import false_discovery_control
+
+    known = p.dropna().astype(float)
+    return pd.Series(false_discovery_control(known.to_numpy()), known.index).reindex(p.index)
 
 
 def _default_reference(groups: pd.Categorical) -> str:
@@ -77,18 +84,18 @@ def _default_reference(groups: pd.Categorical) -> str:
     return str(named[0] if named else groups.value_counts().idxmax())
 
 
-def _compare(reference: Floats, focal: Floats, level: Floats) -> dict[str, float]:
+def _compare(reference: Floats, focal: Floats, mean_score: Floats) -> dict[str, float]:
     sizes = {"n_reference": int(reference.sum()), "n_focal": int(focal.sum())}
     if min(sizes.values()) < FEWEST_PER_GROUP:
         return sizes | dict.fromkeys(_COLUMNS, np.nan)
-    figures = (*mantel_haenszel(reference, focal), *_logistic(reference, focal, level))
+    figures = (*mantel_haenszel(reference, focal), *_logistic(reference, focal, mean_score))
     return sizes | dict(zip(_COLUMNS, figures, strict=True))
 
 
-def _logistic(reference: Floats, focal: Floats, level: Floats) -> tuple[float, float, float]:
+def _logistic(reference: Floats, focal: Floats, mean_score: Floats) -> tuple[float, float, float]:
     """p for group and interaction together, p for the interaction alone, and their gain in Nagelkerke R²."""
     counts = np.concatenate([reference, focal])
-    score, is_focal = np.tile(level - level.mean(), 2), np.repeat([0.0, 1.0], len(level))
+    score, is_focal = np.tile(mean_score - mean_score.mean(), 2), np.repeat([0.0, 1.0], len(mean_score))
     design = np.column_stack([np.ones_like(score), score, is_focal, score * is_focal])
     null, ability, uniform, full = (_log_likelihood(design[:, :terms], counts) for terms in range(1, 5))
     if not counts.sum(0).all():

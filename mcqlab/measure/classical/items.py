@@ -1,5 +1,7 @@
 """Each item's difficulty and discrimination."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -24,10 +26,10 @@ def item_statistics(totals: Totals, forms: list[Reliability]) -> pd.DataFrame:
     return table
 
 
-def statistics_of_item(totals: Totals, item: int) -> dict[str, object]:
+def statistics_of_item(totals: Totals, item: int) -> dict[str, Any]:
     rows, values = totals.scores.column(item)
     right = values == RIGHT
-    r, low, high = _correlation(right, totals.rest(rows, right))
+    r, low, high = _correlation(right, totals.rest(item, rows, right))
     upper, lower = right[totals.percentile[rows] > 1 - _TAIL], right[totals.percentile[rows] < _TAIL]
     return {
         "n": len(right),

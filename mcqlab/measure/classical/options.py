@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mcqlab.core.matrix import RIGHT, Floats
-from mcqlab.core.responses import ItemAnswers, Responses
-from mcqlab.formats.responses.coding import UNREADABLE
+from mcqlab.core.responses import UNREADABLE, ItemAnswers, Responses
 from mcqlab.measure.classical.totals import Totals
 
 OMITTED_LABEL = "(omitted)"
@@ -35,7 +34,7 @@ def option_statistics(responses: Responses, totals: Totals) -> OptionStatistics:
     for position, item in enumerate(responses.items):
         rows, codes = responses.choices.column(position)
         labels, codes = (OMITTED_LABEL, *item.options), codes.astype(np.intp) - 1
-        rest = totals.rest(rows, totals.scores.column(position)[1] == RIGHT)
+        rest = totals.rest(position, rows, totals.scores.column(position)[1] == RIGHT)
         counts, means, r = _against_rest(codes, rest, len(labels))
         options += (
             {

@@ -3,11 +3,11 @@
 Logistic metric, D = 1: P = c + (1 - c) σ(a(θ - b)).
 """
 
+from mcqlab.core.administration import Model
 from mcqlab.measure.irt.calibration import (
     METRIC,
     MODELS,
     Calibration,
-    Model,
     TooLittleDataError,
     calibrate,
     suggest_model,

@@ -2,24 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from mcqlab.core.administration import Model
 from mcqlab.core.errors import InputError
-from mcqlab.core.matrix import RIGHT, Floats, Matrix
+from mcqlab.core.forms import Forms, find_forms
+from mcqlab.core.matrix import RIGHT, Floats, Ints, Matrix
 from mcqlab.core.progress import Progress, silent
-from mcqlab.measure.irt.connections import NO_LINK, anchor_drift, link_forms
+from mcqlab.measure.irt.connection import anchor_drift, connect_forms
 from mcqlab.measure.irt.covariance import item_covariances
-from mcqlab.measure.irt.em import Estimate, maximise
+from mcqlab.measure.irt.em import Solution, maximise
 from mcqlab.measure.irt.posterior import Sample
 from mcqlab.measure.irt.priors import WEAK_PRIORS, Priors
 from mcqlab.measure.irt.scoring import as_scores, guessing_logits, without_negative_slopes
 from mcqlab.measure.irt.structure import MOST_SLOPE, NO_GUESSING, Structure
 
-Model = Literal["rasch", "2pl", "3pl"]
 MODELS: dict[Model, str] = {"rasch": "Rasch", "2pl": "2PL", "3pl": "3PL"}
 METRIC = "Logistic, D = 1: P = c + (1 - c) / (1 + exp(-a (θ - b)))"
 # The usual least number of answers per item.
@@ -35,6 +36,7 @@ class Calibration:
     """`items` has a, b and c with their errors; `persons` has `theta` and `se`, in the order of the scores.
 
     Abilities have the given `mean` and `sd`; with several forms, `sd` is that within a form.
+    `item_sets` numbers the sets of items that test takers connect; items of different sets cannot be compared.
     """
 
     model: Model
@@ -46,9 +48,19 @@ class Calibration:
     mean: float
     sd: float
     form_means: tuple[float, ...]
-    is_linked: bool
+    item_sets: Ints = field(repr=False)
+    forms: Forms | None = field(repr=False)
     priors: Priors | None
     notes: tuple[str, ...]
+
+    @property
+    def is_connected(self) -> bool:
+        return not (self.item_sets > 0).any()
+
+    @property
+    def total_sd(self) -> float:
+        """Of all the abilities, whichever form they took."""
+        return float(np.hypot(self.sd, np.std(self.form_means)))
 
     @property
     def reliability(self) -> float:
@@ -70,56 +82,66 @@ def calibrate(
     anchors: pd.DataFrame | None = None,
     standard_errors: bool = True,
     item_ids: Sequence[str] | None = None,
+    forms: Forms | None = None,
+    is_counted: np.ndarray | None = None,
     progress: Progress = silent,
 ) -> Calibration:
     """Fit a model to a people x items array or DataFrame of 0, 1 and NaN.
 
     `anchors` has `item_id`, `a`, `b` and `c`. Those items are fixed, and the sample's mean and spread are estimated.
+    Without `forms`, they are found from who was shown what. Only items that are `is_counted` go into the abilities.
     """
     if model not in MODELS:
         raise InputError(f"'{model}' is not a model. Choose rasch, 2pl or 3pl.")
     matrix, ids = as_scores(scores, item_ids)
     chosen = WEAK_PRIORS if priors is True else priors or None
     items = _describe_items(matrix, ids, anchors, model)
-    usable = (items["n"] > 0) & ((items["note"] == "") | items["is_anchor"] | bool(chosen))
-    if ((items["note"] == "") | items["is_anchor"]).sum() < 2 or matrix.people < 2:
+    usable = (items["n"] > 0) & (items["varies"] | items["is_anchor"] | bool(chosen))
+    if (items["varies"] | items["is_anchor"]).sum() < 2 or matrix.people < 2:
         raise TooLittleDataError(
             "IRT needs at least two test takers, and two items that some got right and some wrong."
         )
     fitted = items[usable].reset_index(drop=True)
     matrix = matrix if usable.all() else matrix.take(columns=np.flatnonzero(usable))
-    groups, notes = link_forms(matrix, np.flatnonzero(fitted["is_anchor"]))
+    forms = forms.merged(np.flatnonzero(usable)) if forms else find_forms(matrix)
+    sets, groups, notes = connect_forms(matrix, forms, np.flatnonzero(fitted["is_anchor"]))
+    if sets.any():
+        notes.append(
+            f"No link: the items fall into {sets.max() + 1} sets that no test taker has in common. Each is calibrated "
+            "as if its takers were equally able, so by themselves the sets cannot be compared."
+        )
     sample = Sample(matrix, groups)
     structure, start = _set_up(sample, fitted, model, chosen)
-    estimate = maximise(sample, structure, start, progress)
+    solution = maximise(sample, structure, start, progress)
     if chosen and chosen.adaptive and (own := structure.free[:, 1]).any():
-        x = _standardised(estimate)
+        x = _standardised(solution)
         structure = replace(structure, priors=chosen.centred_on(x[own], structure.rasch))
         again = maximise(sample, structure, x, progress)
-        estimate = replace(again, iterations=estimate.iterations + again.iterations)
-    sd, mean = _scale(estimate.x, fitted, model)
-    results = _parameters(estimate.x, sd, mean) | anchor_drift(estimate, fitted["is_anchor"].to_numpy(), sd)
+        solution = replace(again, iterations=solution.iterations + again.iterations)
+    sd, mean = _scale(solution.x, fitted, model)
+    results = _parameters(solution.x, sd, mean) | anchor_drift(solution, fitted["is_anchor"].to_numpy(), sd)
     if standard_errors:
         progress(0.9, "Working out standard errors")
-        covariance, is_full = item_covariances(sample, structure, estimate)
-        results |= _errors(estimate.x, sd, covariance, structure)
+        covariance, is_full = item_covariances(sample, structure, solution)
+        results |= _errors(solution.x, sd, covariance, structure)
         if not is_full:
             notes.append("Standard errors are worked out item by item, not from the full matrix.")
     table = pd.DataFrame(results, index=items.index[usable]).reindex(items.index)
     items["note"] = items["note"].mask(table["a"].abs() * sd > 0.99 * MOST_SLOPE, "Its slope grew without limit.")
     return Calibration(
         model=model,
-        items=pd.concat([items[["item_id", "n"]], table, items[["is_anchor", "note"]]], axis=1),
-        persons=_persons(sample, estimate, sd, mean),
-        log_likelihood=estimate.counts.log_likelihood,
-        converged=estimate.converged,
-        iterations=estimate.iterations,
+        items=pd.concat([items[["item_id", "n"]], table, items[["is_anchor", "varies", "note"]]], axis=1),
+        persons=_persons(sample, solution, sd, mean, None if is_counted is None else is_counted[usable]),
+        log_likelihood=solution.counts.log_likelihood,
+        converged=solution.converged,
+        iterations=solution.iterations,
         mean=mean,
         sd=sd,
-        form_means=tuple((mean + sd * estimate.means).tolist()),
-        is_linked=not any(note.startswith(NO_LINK) for note in notes),
+        form_means=tuple((mean + sd * solution.means).tolist()),
+        item_sets=pd.Series(sets, items.index[usable]).reindex(items.index, fill_value=-1).to_numpy(),
+        forms=forms,
         priors=structure.priors,
-        notes=(*_warnings(estimate, fitted, model), *notes),
+        notes=(*_warnings(solution, fitted, model), *notes),
     )
 
 
@@ -128,6 +150,7 @@ def _describe_items(matrix: Matrix, ids: Sequence[str], anchors: pd.DataFrame | 
     causes = ["Nobody was shown it.", "Everyone got it right.", "Everyone got it wrong."]
     note = np.select([shown == 0, right == shown, right == 0], causes, "")
     items = pd.DataFrame({"item_id": ids, "n": shown, "note": note, "is_anchor": False})
+    items["varies"] = (right > 0) & (right < shown)
     if anchors is None:
         return items
     fixed = anchors.assign(a=anchors.get("a", 1.0), c=anchors.get("c", 0.0), item_id=anchors["item_id"].astype(str))
@@ -174,11 +197,11 @@ def _starting_values(sample: Sample, model: Model) -> Floats:
     return np.column_stack([a, logit(p) * np.sqrt(1 + np.pi * a**2 / 8), guessing])
 
 
-def _standardised(estimate: Estimate) -> Floats:
+def _standardised(solution: Solution) -> Floats:
     """The items on the scale where the sample's abilities have mean 0 and, within groups, variance 1."""
-    by_group, x = estimate.counts.by_group, estimate.x.copy()
-    means = by_group @ estimate.nodes / by_group.sum(1)
-    variance = (by_group * (estimate.nodes - means[:, None]) ** 2).sum() / by_group.sum()
+    by_group, x = solution.counts.by_group, solution.x.copy()
+    means = by_group @ solution.nodes / by_group.sum(1)
+    variance = (by_group * (solution.nodes - means[:, None]) ** 2).sum() / by_group.sum()
     x[:, 1] += x[:, 0] * np.average(means, weights=by_group.sum(1))
     x[:, 0] *= np.sqrt(variance)
     return x
@@ -219,20 +242,24 @@ def _errors(x: Floats, sd: float, covariance: Floats, structure: Structure) -> d
     return dict(zip(("se_a", "se_b", "se_c"), np.sqrt(np.where(is_known, variances, np.nan)), strict=True))
 
 
-def _persons(sample: Sample, estimate: Estimate, sd: float, mean: float) -> pd.DataFrame:
-    theta, se = sample.moments(without_negative_slopes(estimate.x), estimate.means, estimate.nodes)
+def _persons(sample: Sample, solution: Solution, sd: float, mean: float, is_counted: np.ndarray | None) -> pd.DataFrame:
+    x = without_negative_slopes(solution.x)
+    if is_counted is not None:
+        # An item with a flat curve says nothing of ability.
+        x[~is_counted, 0] = 0
+    theta, se = sample.moments(x, solution.means, solution.nodes)
     answered = np.where(sample.lengths > 0, 1.0, np.nan)
     return pd.DataFrame({"theta": (mean + sd * theta) * answered, "se": sd * se * answered})
 
 
-def _warnings(estimate: Estimate, items: pd.DataFrame, model: Model) -> list[str]:
+def _warnings(solution: Solution, items: pd.DataFrame, model: Model) -> list[str]:
     answers, anchors = items["n"].median(), items["is_anchor"].sum()
     found = {
-        "The calibration did not converge. Use priors, or a simpler model.": not estimate.converged,
+        "The calibration did not converge. Use priors, or a simpler model.": not solution.converged,
         f"A {MODELS[model]} wants {FEWEST_ANSWERS[model]:,} answers per item; these have about {answers:,.0f}.": (
             answers < FEWEST_ANSWERS[model]
         ),
         f"The scale rests on too few anchors to be trusted or checked for drift: {anchors}.": 0 < anchors < 3,
-        "Items with a negative slope carry no weight in the abilities.": (estimate.x[:, 0] < 0).any(),
+        "Items with a negative slope carry no weight in the abilities.": (solution.x[:, 0] < 0).any(),
     }
     return [warning for warning, applies in found.items() if applies]

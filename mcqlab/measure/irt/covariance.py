@@ -10,7 +10,7 @@ import numpy as np
 from scipy import linalg
 
 from mcqlab.core.matrix import Floats
-from mcqlab.measure.irt.em import Estimate
+from mcqlab.measure.irt.em import Solution
 from mcqlab.measure.irt.posterior import Sample
 from mcqlab.measure.irt.structure import Structure, likelihood_terms, score_weights
 
@@ -19,33 +19,33 @@ _MOST_OPERATIONS = 1e11
 _DIFFERENCE = 1e-5
 
 
-def item_covariances(sample: Sample, structure: Structure, estimate: Estimate) -> tuple[Floats, bool]:
+def item_covariances(sample: Sample, structure: Structure, solution: Solution) -> tuple[Floats, bool]:
     """For each item, the covariance of (x, σ, μ) [J, k + 2, k + 2]; and whether the full matrix gave it."""
-    known = _curvature_with_known_abilities(structure, estimate)
-    size = estimate.x.size
+    known = _curvature_with_known_abilities(structure, solution)
+    size = solution.x.size
     if size <= _MOST_PARAMETERS and sample.people * size**2 <= _MOST_OPERATIONS:
         try:
-            return _from_full_matrix(sample, structure, estimate, known), True
+            return _from_full_matrix(sample, structure, solution, known), True
         except linalg.LinAlgError:
             pass  # A flat direction, as with too few items or a parameter at its bound.
-    return _item_by_item(sample, structure, estimate, known), False
+    return _item_by_item(sample, structure, solution, known), False
 
 
-def _curvature_with_known_abilities(structure: Structure, estimate: Estimate) -> Floats:
+def _curvature_with_known_abilities(structure: Structure, solution: Solution) -> Floats:
     """By differences of the gradient, since with guessing or priors the Fisher form is not the observed one."""
-    counts = replace(estimate.counts, shown=estimate.counts.shown.astype(float))
+    counts = replace(solution.counts, shown=solution.counts.shown.astype(float))
 
     def gradient(x: Floats) -> Floats:
-        return likelihood_terms(x, estimate.nodes, counts)[0] + structure.prior_terms(x)[1]
+        return likelihood_terms(x, solution.nodes, counts)[0] + structure.prior_terms(x)[1]
 
-    at_mode, steps = gradient(estimate.x), _DIFFERENCE * np.eye(estimate.x.shape[1])
-    curvature = np.stack([at_mode - gradient(estimate.x + step) for step in steps], -1) / _DIFFERENCE
+    at_mode, steps = gradient(solution.x), _DIFFERENCE * np.eye(solution.x.shape[1])
+    curvature = np.stack([at_mode - gradient(solution.x + step) for step in steps], -1) / _DIFFERENCE
     return np.asarray(curvature + curvature.transpose(0, 2, 1)) / 2
 
 
-def _from_full_matrix(sample: Sample, structure: Structure, estimate: Estimate, known: Floats) -> Floats:
-    (items, k), sizes = estimate.x.shape, sample.group_sizes
-    information = linalg.block_diag(*known, np.diag(sizes)) - _missing_information(sample, estimate)
+def _from_full_matrix(sample: Sample, structure: Structure, solution: Solution, known: Floats) -> Floats:
+    (items, k), sizes = solution.x.shape, sample.group_sizes
+    information = linalg.block_diag(*known, np.diag(sizes)) - _missing_information(sample, solution)
     own = np.eye(items * k)[:, structure.free.ravel()]
     to_items = np.hstack([own, structure.by_shared.reshape(-1, 2)[:, structure.shared]])
     # The groups' means average to 0.
@@ -59,15 +59,15 @@ def _from_full_matrix(sample: Sample, structure: Structure, estimate: Estimate, 
     return np.asarray((rows.reshape(-1, free) @ covariance).reshape(rows.shape) @ rows.transpose(0, 2, 1))
 
 
-def _missing_information(sample: Sample, estimate: Estimate) -> Floats:
+def _missing_information(sample: Sample, solution: Solution) -> Floats:
     """A score is smooth in θ, so its variance is nearly the sum of its squared projections on a few polynomials."""
-    (items, k), nodes = estimate.x.shape, estimate.nodes.astype(sample.dtype)
-    p, w = score_weights(estimate.x, estimate.nodes)
+    (items, k), nodes = solution.x.shape, solution.nodes.astype(sample.dtype)
+    p, w = score_weights(solution.x, solution.nodes)
     if_right, if_shown = (table.transpose(2, 1, 0).reshape(len(nodes), -1).astype(sample.dtype) for table in (w, p * w))
-    total = np.zeros((items * k + len(estimate.means),) * 2)
-    for block, posterior, _ in sample.posteriors(estimate.x, estimate.means, estimate.nodes):
+    total = np.zeros((items * k + len(solution.means),) * 2)
+    for block, posterior, _ in sample.posteriors(solution.x, solution.means, solution.nodes):
         right, shown = (_repeated(indicator, k) for indicator in (block.right, block.shown))
-        members = sample.groups[block.rows, None] == np.arange(len(estimate.means))
+        members = sample.groups[block.rows, None] == np.arange(len(solution.means))
         for weighted in _orthonormal_polynomials(posterior, nodes, degree=5 if sample.lengths.min() < 20 else 3):
             of_items = right * (weighted.T @ if_right) - shown * (weighted.T @ if_shown)
             projection = np.hstack([of_items, members * (nodes @ weighted)[:, None]])
@@ -91,10 +91,10 @@ def _orthonormal_polynomials(posterior: Floats, nodes: Floats, degree: int) -> I
         yield posterior * current
 
 
-def _item_by_item(sample: Sample, structure: Structure, estimate: Estimate, known: Floats) -> Floats:
+def _item_by_item(sample: Sample, structure: Structure, solution: Solution, known: Floats) -> Floats:
     """Each item's own block, plus the error in the scale that all items share."""
-    x, (items, k) = estimate.x, estimate.x.shape
-    curvature = known - _missing_by_item(sample, estimate)
+    x, (items, k) = solution.x, solution.x.shape
+    curvature = known - _missing_by_item(sample, solution)
     is_curved = np.linalg.eigvalsh(curvature)[:, 0] > 0
     curvature = np.where(is_curved[:, None, None], curvature, known)
     inverse = structure.own_inverse(curvature)
@@ -112,17 +112,17 @@ def _item_by_item(sample: Sample, structure: Structure, estimate: Estimate, know
     return covariance
 
 
-def _missing_by_item(sample: Sample, estimate: Estimate) -> Floats:
+def _missing_by_item(sample: Sample, solution: Solution) -> Floats:
     """To first order: each person's posterior variance times the square of the score's slope in θ."""
-    nodes = estimate.nodes
+    nodes = solution.nodes
     right, shown = np.zeros((2, sample.items, len(nodes)))
-    for block, posterior, _ in sample.posteriors(estimate.x, estimate.means, nodes):
+    for block, posterior, _ in sample.posteriors(solution.x, solution.means, nodes):
         mean, second = np.stack([nodes, nodes**2]) @ posterior
         weighted = (posterior * (second - mean**2)).T.astype(sample.dtype)
         right += block.right.T @ weighted
         shown += weighted.sum(0) if block.shown is None else block.shown.T @ weighted
-    (p, w), (next_p, next_w) = (score_weights(estimate.x, nodes + step) for step in (0, _DIFFERENCE))
-    missing = np.zeros((*estimate.x.shape, estimate.x.shape[1]))
+    (p, w), (next_p, next_w) = (score_weights(solution.x, nodes + step) for step in (0, _DIFFERENCE))
+    missing = np.zeros((*solution.x.shape, solution.x.shape[1]))
     for answer, weight in ((1, right), (0, shown - right)):
         slope = (((answer - next_p) * next_w - (answer - p) * w) / _DIFFERENCE).transpose(1, 0, 2)
         missing += (slope * weight[:, None]) @ slope.transpose(0, 2, 1)

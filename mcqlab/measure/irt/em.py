@@ -16,7 +16,7 @@ _HALVINGS = 6
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Solution:
     x: Floats
     means: Floats
     nodes: Floats
@@ -36,7 +36,7 @@ class _Step:
     is_settled: bool
 
 
-def maximise(sample: Sample, structure: Structure, x: Floats, progress: Progress) -> Estimate:
+def maximise(sample: Sample, structure: Structure, x: Floats, progress: Progress) -> Solution:
     climb = _Climb(sample, structure, sample.grid(x), progress)
     last = climb.step(np.concatenate([x.ravel(), np.zeros(len(sample.group_sizes))]))
     while climb.iterations < _MOST_ITERATIONS:
@@ -46,7 +46,7 @@ def maximise(sample: Sample, structure: Structure, x: Floats, progress: Progress
         if last.is_settled:
             break
         last = climb.cycle(last)
-    return Estimate(*climb.split(last.start), climb.nodes, last.counts, climb.iterations, last.is_settled)
+    return Solution(*climb.split(last.start), climb.nodes, last.counts, climb.iterations, last.is_settled)
 
 
 class _Climb:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mcqlab.core.forms import find_forms
 from mcqlab.core.matrix import NOT_SHOWN, RIGHT, Floats, Matrix
 from mcqlab.measure.irt.calibration import Calibration
 from mcqlab.measure.irt.curves import probability
@@ -61,9 +60,11 @@ def _by_ability(scores: Matrix, items: pd.DataFrame, theta: Floats) -> tuple[pd.
 def _s_x2(scores: Matrix, items: pd.DataFrame, calibration: Calibration) -> pd.DataFrame:
     """Orlando and Thissen (2000), summed over the forms. `misfit` is the root mean square gap in p, less noise."""
     sums = np.zeros((len(items), 4))
-    forms = find_forms(scores)
+    forms = calibration.forms
     z = np.linspace(-6, 6, 121)
-    for form, holds in enumerate(forms.holds if forms else []):
+    # The forms cover the items that were fitted, of which some may have been left without parameters.
+    has_parameters = calibration.items["b"].notna().to_numpy()[calibration.item_sets >= 0]
+    for form, holds in enumerate(forms.holds[:, has_parameters] if forms else []):
         if not forms or not 3 <= holds.sum() <= _LONGEST_FORM:
             continue
         part = (
@@ -139,7 +140,7 @@ def _q3(scores: Matrix, items: pd.DataFrame, theta: Floats) -> pd.DataFrame:
         for total, left, right in ((n, shown, both), (sums, residual, both), (squares, residual**2, both)):
             total += left.T @ right
         products += residual.T @ residual
-    varies = (items["note"] == "").to_numpy()
+    varies = items["varies"].to_numpy(bool)
     counts = (n >= _FEWEST_FOR_A_PAIR) & ~np.eye(len(items), dtype=bool) & np.outer(varies, varies)
     if not counts.any():
         return pd.DataFrame(columns=columns)

@@ -4,7 +4,7 @@ Only records and results are imported here. `predict`, `train` and `backtest` li
 their own, which load torch.
 """
 
-from mcqlab.ml.difficulty.facts import SHIPPED_CHECKPOINT, ModelFacts, RouteFacts, read_facts
+from mcqlab.ml.difficulty.facts import SHIPPED_CHECKPOINT, ModelFacts, RouteFacts
 from mcqlab.ml.difficulty.metrics import Accuracy
 from mcqlab.ml.difficulty.results import ItemPrediction, Predictions
 from mcqlab.ml.difficulty.routes import ROUTES, Route
@@ -26,5 +26,4 @@ __all__ = [
     "choose_target",
     "labelled",
     "observed_difficulty",
-    "read_facts",
 ]

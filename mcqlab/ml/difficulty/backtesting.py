@@ -79,7 +79,7 @@ def _check_methods(known: Bank, methods: Sequence[str]) -> None:
 
 
 def _cross_validate(known: Bank, method: str, target: Target, settings: Settings, progress: Progress) -> pd.DataFrame:
-    folds, usable = assign_folds(known.items, settings.seed), _usable(known, method)
+    folds, usable = assign_folds(known, settings.seed), _usable(known, method)
     groups = related_groups(known.items)
     parts = []
     for fold, report in steps(portion(progress, 0, 1, f"{method}: "), range(FOLDS)):
@@ -97,10 +97,10 @@ def _cross_validate(known: Bank, method: str, target: Target, settings: Settings
             "item_id": [item.item_id for item in test],
             "family": groups[rows],
             "subject": [item.subject for item in test],
-            "observed": observed_difficulties(test.items, target),
+            "observed": observed_difficulties(test, target),
             "predicted": answer.difficulty,
             "half_width": answer.half_width,
-            "kl": metrics.share_divergences(test.items, answer.shares or [None] * len(test)),
+            "kl": metrics.share_divergences(test, answer.shares or [None] * len(test)),
         }
         parts.append(pd.DataFrame(columns))
     return pd.concat(parts)

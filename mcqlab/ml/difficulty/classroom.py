@@ -49,9 +49,9 @@ def sample_classroom(checkpoint: Checkpoint, bank: Bank, item: Item, prediction:
 
 def _slope(bank: Bank, item: Item) -> tuple[float, str]:
     """The students' spread is not learned, so it follows a known discrimination."""
-    if item.discrimination is not None and item.discrimination > 0:
-        return item.discrimination, "this item's discrimination"
-    known = [other.discrimination for other in bank if other.discrimination and other.discrimination > 0]
+    if (own := bank.statistics_of(item).discrimination or 0) > 0:
+        return own, "this item's discrimination"
+    known = [slope for other in bank if (slope := bank.statistics_of(other).discrimination or 0) > 0]
     return (median(known), "the bank's median discrimination") if known else (1.0, "assumed")
 
 

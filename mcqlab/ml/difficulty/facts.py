@@ -1,11 +1,10 @@
 """What a checkpoint records about itself, as `config.json`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from mcqlab.core.items import Item, digest
-from mcqlab.core.records import read_config
 from mcqlab.core.resources import resource
+from mcqlab.formats.saved import SavedFormat
 from mcqlab.ml.difficulty.metrics import Accuracy
 from mcqlab.ml.difficulty.routes import Route
 from mcqlab.ml.difficulty.settings import Preset
@@ -14,12 +13,17 @@ from mcqlab.ml.encoders import EncoderName
 
 FORMAT_VERSION = 1
 KIND = "difficulty"
+HEADS, ENCODER = "heads.safetensors", "encoder.safetensors"
 SHIPPED_CHECKPOINT = resource("checkpoints") / "difficulty"
 
 
 @dataclass(frozen=True)
 class RouteFacts:
-    """One head. `folds` maps each training item's marks to the fold whose head never met it, if one is kept."""
+    """What was measured of one route.
+
+    `folds` has the training items, by their marks. Each was left out of one fold's head, which is the one that
+    predicts it. None means that no such head was kept.
+    """
 
     accuracy: Accuracy
     half_width: float
@@ -69,5 +73,4 @@ def marks(item: Item) -> list[str]:
     return [item.fingerprint[:12], *(digest([item.item_id, part])[:12] for part in parts)]
 
 
-def read_facts(name: str, files: Mapping[str, bytes]) -> ModelFacts:
-    return read_config(name, files, ModelFacts, KIND, FORMAT_VERSION)
+FORMAT = SavedFormat(KIND, FORMAT_VERSION, ModelFacts, (HEADS, ENCODER))

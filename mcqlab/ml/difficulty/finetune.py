@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mcqlab.core.items import Item, Option
+from mcqlab.core.items import Bank, Item, Option
 from mcqlab.core.progress import Progress
-from mcqlab.ml.device import copy_weights, descend, in_fitting_batches, to_best_device, training_precision
+from mcqlab.ml.device import in_fitting_batches, to_best_device, training_precision
 from mcqlab.ml.difficulty.features import estimate_offsets
 from mcqlab.ml.difficulty.metrics import Floats
 from mcqlab.ml.difficulty.routes import Route, supplies
@@ -19,6 +19,7 @@ from mcqlab.ml.difficulty.targets import Target, observed_difficulties
 from mcqlab.ml.difficulty.tensors import Observed, layout_of, pad
 from mcqlab.ml.encoders import LONGFORMER
 from mcqlab.ml.encoders.tunable import TunableEncoder
+from mcqlab.ml.training import Batch, train_epochs
 
 
 class Tuned(nn.Module):
@@ -94,34 +95,37 @@ def route_for(items: Sequence[Item], settings: Settings) -> Route:
     return next(route for route in settings.routes if all(supplies(item, route) for item in items))
 
 
-def fit(
-    model: Tuned,
-    training: Sequence[Item],
-    validation: Sequence[Item],
-    target: Target,
-    settings: Settings,
-    progress: Progress,
-) -> None:
+def fit(model: Tuned, training: Bank, validation: Bank, target: Target, settings: Settings, progress: Progress) -> None:
     """Train, and keep the weights of the epoch with the least validation MSE."""
     model.start_at(float(observed_difficulties(training, target).mean()))
-    to_best_device(model)
+    device = next(to_best_device(model).parameters()).device
     head: dict[str, Any] = {"params": model.head.parameters(), "lr": model.head_learning_rate or settings.learning_rate}
-    optimiser = torch.optim.AdamW([{"params": model.reader.parameters()}, head], settings.learning_rate, fused=True)
-    generator = torch.Generator().manual_seed(settings.seed)
-    epochs = settings.epochs or model.epochs
-    best_error, best_epoch, best_weights = np.inf, 0, copy_weights(model)
-    for epoch in range(epochs):
-        model.train()
-        batches = torch.randperm(len(training), generator=generator).split(model.batch_size)
-        for number, rows in enumerate(batches):
-            progress((epoch + number / len(batches)) / epochs, f"Fine-tuning, epoch {epoch + 1} of {epochs}")
-            _step(model, optimiser, [training[row] for row in rows], target, settings.kl_weight)
-        error = float(np.mean((evaluate(model, validation)[0] - observed_difficulties(validation, target)) ** 2))
-        if error < best_error:
-            best_error, best_epoch, best_weights = error, epoch, copy_weights(model)
-        if settings.patience and epoch - best_epoch >= settings.patience:
-            break
-    model.load_state_dict(best_weights)
+    generator, truth = torch.Generator().manual_seed(settings.seed), observed_difficulties(validation, target)
+
+    def draw_batches() -> list[list[int]]:
+        return [rows.tolist() for rows in torch.randperm(len(training), generator=generator).split(model.batch_size)]
+
+    def loss(rows: Batch) -> Tensor:
+        batch = training.subset(rows)
+        observed = Observed.of(batch, target)
+        with training_precision(device):
+            difficulty, shares = model(batch.items)
+        losses: Tensor = (difficulty.cpu() - observed.difficulty).square()
+        if shares is not None:
+            kl = divergence(shares.cpu(), layout_of(batch.items), observed.shares, observed.p)
+            losses = losses + settings.kl_weight * kl
+        return losses.sum() / model.batch_size
+
+    train_epochs(
+        model,
+        torch.optim.AdamW([{"params": model.reader.parameters()}, head], settings.learning_rate, fused=True),
+        draw_batches=draw_batches,
+        loss=loss,
+        validation_score=lambda: -float(np.mean((evaluate(model, validation.items)[0] - truth) ** 2)),
+        epochs=settings.epochs or model.epochs,
+        patience=settings.patience,
+        progress=progress,
+    )
 
 
 @torch.no_grad()
@@ -134,21 +138,6 @@ def evaluate(model: Tuned, items: Sequence[Item]) -> tuple[Floats, list[list[flo
             difficulties += difficulty.tolist()
             shares += [None] * len(difficulty) if share is None else share.tolist()
     return np.array(difficulties), shares
-
-
-def _step(model: Tuned, optimiser: torch.optim.Optimizer, batch: Sequence[Item], target: Target, alpha: float) -> None:
-    device = next(model.parameters()).device
-
-    def loss(items: Sequence[Item]) -> Tensor:
-        observed = Observed.of(items, target)
-        with training_precision(device):
-            difficulty, shares = model(items)
-        losses: Tensor = (difficulty.cpu() - observed.difficulty).square()
-        if shares is not None:
-            losses = losses + alpha * divergence(shares.cpu(), layout_of(items), observed.shares, observed.p)
-        return losses.sum() / len(batch)
-
-    descend(optimiser, loss, batch)
 
 
 def _key_first(item: Item) -> list[Option]:

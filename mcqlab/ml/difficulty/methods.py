@@ -24,7 +24,7 @@ from mcqlab.ml.difficulty.settings import Settings
 from mcqlab.ml.difficulty.surface import surface_features, whole_text
 from mcqlab.ml.difficulty.targets import Target, observed_difficulties
 from mcqlab.ml.difficulty.training import train_routes, trainable_routes
-from mcqlab.ml.splits import assign_folds, validation_split
+from mcqlab.ml.splits import assign_folds, split_off_validation
 
 _PENALTIES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)
 # Subjects and grades are few and well measured, so they are penalised less than words.
@@ -41,7 +41,7 @@ class Trial:
 
     @property
     def observed(self) -> Floats:
-        return observed_difficulties(self.training.items, self.target)
+        return observed_difficulties(self.training, self.target)
 
     @property
     def everything(self) -> tuple[Item, ...]:
@@ -71,10 +71,10 @@ def _students(trial: Trial, **changes: Any) -> Answer:
 
 def _tuned(trial: Trial, kind: type[finetune.Tuned], **changes: Any) -> Answer:
     settings = replace(replace(trial.settings, method="paper", use_estimates=False), **changes)
-    training, validation = validation_split(trial.training.items, settings.seed)
+    training, validation = split_off_validation(trial.training, settings.seed)
     model = kind(settings, finetune.route_for(trial.everything, settings))
     finetune.fit(model, training, validation, trial.target, settings, trial.progress)
-    errors = finetune.evaluate(model, validation)[0] - observed_difficulties(validation, trial.target)
+    errors = finetune.evaluate(model, validation.items)[0] - observed_difficulties(validation, trial.target)
     difficulty, shares = finetune.evaluate(model, trial.test.items)
     return Answer(difficulty, conformal_half_width(errors, settings.level), shares)
 
@@ -85,7 +85,7 @@ def _mean(trial: Trial) -> Answer:
     # Leaving an item out of the mean scales its error by n/(n - 1).
     width = conformal_half_width((y - y.mean()) * len(y) / (len(y) - 1), trial.settings.level)
     answer = Answer(np.full(len(trial.test), y.mean()), width)
-    if not (known := [item.observed_p for item in trial.training if item.observed_p is not None]):
+    if not (known := [p for p in map(trial.training.observed_p, trial.training) if p is not None]):
         return answer
     p = float(np.mean(known))
     shares = [
@@ -129,7 +129,7 @@ def _ridge(trial: Trial, columns: list[Any]) -> Answer:
 def _best_of(trial: Trial, x: Any, candidates: Sequence[Any]) -> Answer:
     """The candidate with the least error in folds of the training items, whose rows come first in `x`."""
     y, count = trial.observed, len(trial.training)
-    folds = PredefinedSplit(assign_folds(trial.training.items, trial.settings.seed))
+    folds = PredefinedSplit(assign_folds(trial.training, trial.settings.seed))
     errors = [cross_val_predict(candidate, x[:count], y, cv=folds) - y for candidate in candidates]
     best = int(np.argmin([np.mean(error**2) for error in errors]))
     predicted = candidates[best].fit(x[:count], y).predict(x[count:])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from mcqlab.core.items import Item
+from mcqlab.core.items import Bank
 
 Floats = NDArray[np.float64]
 
@@ -61,14 +61,14 @@ def spearman(observed: Floats, predicted: Floats) -> float | None:
     return float(spearmanr(observed, predicted).statistic) if np.ptp(observed) and np.ptp(predicted) else None
 
 
-def share_divergences(items: Sequence[Item], shares: Sequence[Sequence[float] | None]) -> Floats:
+def share_divergences(bank: Bank, shares: Sequence[Sequence[float] | None]) -> Floats:
     """KL(observed ‖ predicted) over each item's options, NaN where either is unknown."""
     return np.array(
         [
             special.rel_entr(observed, predicted[: len(observed)]).sum()
-            if (observed := item.observed_shares) and predicted is not None
+            if (observed := bank.statistics_of(item).option_shares) and predicted is not None
             else np.nan
-            for item, predicted in zip(items, shares, strict=True)
+            for item, predicted in zip(bank, shares, strict=True)
         ]
     )
 

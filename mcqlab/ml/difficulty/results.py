@@ -67,7 +67,7 @@ class Predictions:
                     "predicted_low": prediction.low,
                     "predicted_high": prediction.high,
                     "predicted_p": prediction.p,
-                    "observed_difficulty": observed_difficulty(item, self.model.target),
+                    "observed_difficulty": observed_difficulty(self.bank, item, self.model.target),
                     "predicted_from": prediction.route,
                     "predicted_scale": self.model.scale,
                     "predicted_held_out": not prediction.in_training or prediction.fold is not None,

@@ -44,10 +44,10 @@ def _with_transfer(trained: Checkpoint, route: Route, other: Bank) -> RouteFacts
     known = trained.facts.routes[route]
     by_id = predict(other, replace(trained, facts=replace(trained.facts, routes={route: known}))).by_id
     predictions = [by_id[item.item_id] for item in other]
-    observed = observed_difficulties(other.items, trained.facts.target)
+    observed = observed_difficulties(other, trained.facts.target)
     predicted = np.array([prediction.difficulty for prediction in predictions])
     width = max(known.half_width, metrics.conformal_half_width(predicted - observed, trained.facts.level))
-    divergences = metrics.share_divergences(other.items, [prediction.shares for prediction in predictions])
+    divergences = metrics.share_divergences(other, [prediction.shares for prediction in predictions])
     transfer = metrics.measure(other.name, observed, predicted, divergences, np.full(len(other), width))
     return replace(known, half_width=width, transfer=transfer)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from mcqlab.core.items import Item
+from mcqlab.core.items import Bank, Item
 from mcqlab.ml.difficulty.students import Layout
 from mcqlab.ml.difficulty.targets import Target, observed_difficulties
 
@@ -20,10 +20,10 @@ class Observed:
     shares: Tensor
 
     @classmethod
-    def of(cls, items: Sequence[Item], target: Target) -> "Observed":
-        p = [torch.nan if item.observed_p is None else item.observed_p for item in items]
-        shares = [item.observed_shares or [torch.nan] * len(item.options) for item in items]
-        return cls(torch.tensor(observed_difficulties(items, target)).float(), torch.tensor(p), pad(shares))
+    def of(cls, bank: Bank, target: Target) -> "Observed":
+        p = [torch.nan if (known := bank.observed_p(item)) is None else known for item in bank]
+        shares = [bank.statistics_of(item).option_shares or [torch.nan] * len(item.options) for item in bank]
+        return cls(torch.tensor(observed_difficulties(bank, target)).float(), torch.tensor(p), pad(shares))
 
     def take(self, rows: Tensor) -> "Observed":
         return Observed(self.difficulty[rows], self.p[rows], self.shares[rows])

@@ -1,6 +1,6 @@
 """Train a checkpoint on the items of a bank whose statistics are known."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mcqlab.core.errors import InputError
 from mcqlab.core.identity import related_groups
-from mcqlab.core.items import Bank, Item
+from mcqlab.core.items import Bank
 from mcqlab.core.progress import Progress, portion, silent, steps
 from mcqlab.core.words import main_script
 from mcqlab.formats.banks import as_bank
@@ -27,7 +27,7 @@ from mcqlab.ml.difficulty.targets import Target, choose_target, labelled, observ
 from mcqlab.ml.difficulty.tensors import Observed
 from mcqlab.ml.encoders import MINILM, EncoderName
 from mcqlab.ml.encoders.frozen import frozen_encoder
-from mcqlab.ml.splits import FOLDS, assign_folds, paper_split
+from mcqlab.ml.splits import FOLDS, assign_folds, split_three_ways
 
 
 def train(bank: Bank | Source, settings: Settings | None = None, *, progress: Progress = silent) -> Checkpoint:
@@ -65,31 +65,34 @@ def train_routes(
     known: Bank, target: Target, settings: Settings, routes: Collection[Route], progress: Progress
 ) -> Checkpoint:
     encoder = frozen_encoder(settings.encoder_name)
-    members = {route: [item for item in known if supplies(item, route)] for route in routes}
-    texts = [text for route in routes for text in texts_to_encode(members[route], route)]
+    members = {route: known.with_items(item for item in known if supplies(item, route)) for route in routes}
+    texts = [text for route in routes for text in texts_to_encode(members[route].items, route)]
     vectors = encoder.embed(texts, portion(progress, 0, 0.5))
     heads: dict[HeadName, SampledStudents] = {}
     facts: dict[Route, RouteFacts] = {}
     for route, report in steps(portion(progress, 0.5, 1), list(routes)):
-        items = members[route]
-        rescales = len(items) < FEWEST_FOR_OWN_HEAD and settings.encoder_name == MINILM
-        levels = _categories_of(items) if settings.use_metadata and not rescales else ()
+        bank = members[route]
+        rescales = len(bank) < FEWEST_FOR_OWN_HEAD and settings.encoder_name == MINILM
+        known_categories = _categories_of(bank) if settings.use_metadata and not rescales else ()
         base = shipped_checkpoint().heads[route, None] if rescales else None
-        features, folds = build_features(items, vectors, route, levels), assign_folds(items, settings.seed)
-        by_fold, predicted, shares = _cross_fit(items, features, folds, target, settings, base, report)
+        features, folds = (
+            build_features(bank.items, vectors, route, known_categories),
+            assign_folds(bank, settings.seed),
+        )
+        by_fold, predicted, shares = _cross_fit(bank, features, folds, target, settings, base, report)
         heads |= {(route, fold): head for fold, head in by_fold.items()}
-        measured = _route_facts(known.name, items, folds, target, settings.level, predicted, shares)
-        facts[route] = replace(measured, categories=levels, rescaled=rescales)
+        measured = _route_facts(bank, folds, target, settings.level, predicted, shares)
+        facts[route] = replace(measured, categories=known_categories, rescaled=rescales)
     model = _model_facts(known, target, settings, encoder.name, facts)
     return Checkpoint(replace(model, notes=_overlap_notes(known, facts)), heads)
 
 
-def _categories_of(items: Sequence[Item]) -> tuple[str, ...]:
-    return tuple(sorted({category for item in items for category in categories(item)}))
+def _categories_of(bank: Bank) -> tuple[str, ...]:
+    return tuple(sorted({category for item in bank for category in categories(item)}))
 
 
 def _cross_fit(
-    items: Sequence[Item],
+    bank: Bank,
     features: Features,
     folds: NDArray[np.intp],
     target: Target,
@@ -98,7 +101,7 @@ def _cross_fit(
     progress: Progress,
 ) -> tuple[dict[int | None, SampledStudents], metrics.Floats, metrics.Floats]:
     """A head without each fold and one with all; and each item's held-out difficulty and shares."""
-    observed, groups = Observed.of(items, target), related_groups(items)
+    observed, groups = Observed.of(bank, target), related_groups(bank.items)
     predicted, shares = torch.zeros_like(observed.difficulty), torch.zeros_like(observed.shares)
     heads = {}
     for fold, report in steps(progress, [*range(FOLDS), None]):
@@ -118,41 +121,40 @@ def _cross_fit(
 
 
 def _route_facts(
-    name: str,
-    items: Sequence[Item],
+    bank: Bank,
     folds: NDArray[np.intp],
     target: Target,
     level: float,
     predicted: metrics.Floats,
     shares: metrics.Floats,
 ) -> RouteFacts:
-    observed = observed_difficulties(items, target)
+    observed = observed_difficulties(bank, target)
     errors = predicted - observed
     # Each fold is judged by the interval and the mean that the other folds give.
     widths = np.array([metrics.conformal_half_width(errors[folds != fold], level) for fold in range(FOLDS)])
     means = np.array([observed[folds != fold].mean() for fold in range(FOLDS)])
-    divergences = metrics.share_divergences(items, shares.tolist())
+    divergences = metrics.share_divergences(bank, shares.tolist())
     return RouteFacts(
-        accuracy=metrics.measure(name, observed, predicted, divergences, widths[folds]),
+        accuracy=metrics.measure(bank.name, observed, predicted, divergences, widths[folds]),
         half_width=metrics.conformal_half_width(errors, level),
-        has_skill=metrics.beats(errors, means[folds] - observed, related_groups(items)),
-        predicts_shares=_has_seen_shares(items),
-        folds={mark: int(fold) for item, fold in zip(items, folds, strict=True) for mark in marks(item)},
+        has_skill=metrics.beats(errors, means[folds] - observed, related_groups(bank.items)),
+        predicts_shares=_has_seen_shares(bank),
+        folds={mark: int(fold) for item, fold in zip(bank, folds, strict=True) for mark in marks(item)},
     )
 
 
 def _train_paper(known: Bank, target: Target, settings: Settings, progress: Progress) -> Checkpoint:
-    training, validation, test = paper_split(known.items, settings.seed)
+    training, validation, test = split_three_ways(known, settings.seed)
     route = finetune.route_for(known.items, settings)
     model = finetune.TunedStudents(settings, route)
     finetune.fit(model, training, validation, target, settings, progress)
-    predicted, shares = finetune.evaluate(model, test)
+    predicted, shares = finetune.evaluate(model, test.items)
     observed = observed_difficulties(test, target)
     mean = observed_difficulties(training, target).mean()
     facts = RouteFacts(
         accuracy=metrics.measure(known.name, observed, predicted, metrics.share_divergences(test, shares)),
         half_width=metrics.conformal_half_width(predicted - observed, settings.level),
-        has_skill=metrics.beats(predicted - observed, mean - observed, related_groups(test)),
+        has_skill=metrics.beats(predicted - observed, mean - observed, related_groups(test.items)),
         predicts_shares=_has_seen_shares(training) and settings.kl_weight > 0,
         folds={mark: None for item in (*training, *validation) for mark in marks(item)},
     )
@@ -165,8 +167,8 @@ def _train_paper(known: Bank, target: Target, settings: Settings, progress: Prog
     )
 
 
-def _has_seen_shares(items: Sequence[Item]) -> bool:
-    return 2 * sum(item.observed_p is not None for item in items) >= len(items)
+def _has_seen_shares(bank: Bank) -> bool:
+    return 2 * sum(bank.observed_p(item) is not None for item in bank) >= len(bank)
 
 
 def _model_facts(

@@ -2,54 +2,38 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from pathlib import Path
+from typing import Self
 
-import safetensors.torch
-from safetensors import SafetensorError
 from torch import nn
 
-from mcqlab.core.errors import InputError
-from mcqlab.core.records import CONFIG, to_json
-from mcqlab.formats.tables import read_folder
-from mcqlab.formats.tables.write import write_checkpoint
+from mcqlab.core.records import to_json
+from mcqlab.formats.saved import Saved
 from mcqlab.ml.device import to_best_device
 from mcqlab.ml.indra.encoding import WordEncoder
-from mcqlab.ml.indra.facts import SHIPPED_CHECKPOINT, IndraFacts, read_facts
+from mcqlab.ml.indra.facts import FORMAT, SHIPPED_CHECKPOINT, WEIGHTS, IndraFacts
 from mcqlab.ml.indra.layer import Indra
-
-WEIGHTS = "indra.safetensors"
-FILES = (CONFIG, WEIGHTS)
+from mcqlab.ml.weights import read_weights, set_weights, write_weights
 
 
-class LevelModel(nn.Module):
+class LevelModel(nn.Module, Saved):
+    FORMAT = FORMAT
+
     def __init__(self, facts: IndraFacts, encoder: WordEncoder, indra: Indra) -> None:
         super().__init__()
         self.facts, self.encoder, self.indra = facts, encoder, indra
 
     def files(self) -> dict[str, bytes]:
-        weights = {name: tensor.cpu().contiguous() for name, tensor in self._trained().state_dict().items()}
         return {
-            WEIGHTS: safetensors.torch.save(weights),
+            WEIGHTS: write_weights(self._trained().state_dict()),
             "README.md": self.facts.card().encode(),
-            CONFIG: to_json(self.facts, 1).encode(),
+            FORMAT.header: to_json(self.facts, 1).encode(),
         }
 
-    def save(self, folder: str | Path) -> None:
-        write_checkpoint(Path(folder), self.files(), WEIGHTS)
-
     @classmethod
-    def load(cls, folder: str | Path) -> "LevelModel":
-        return cls.from_files(Path(folder).name, read_folder(Path(folder), FILES))
-
-    @classmethod
-    def from_files(cls, name: str, files: Mapping[str, bytes]) -> "LevelModel":
-        facts = read_facts(name, files)
+    def assemble(cls, facts: IndraFacts, files: Mapping[str, bytes]) -> Self:
         encoder = WordEncoder(facts.settings)
         model = cls(facts, encoder, Indra(encoder.width, facts.settings))
-        try:
-            model._trained().load_state_dict(safetensors.torch.load(files[WEIGHTS]))
-        except (KeyError, SafetensorError, RuntimeError) as error:
-            raise InputError(f"The weights in {name} are missing or damaged.") from error
+        set_weights(model._trained(), read_weights(files[WEIGHTS]))
         return to_best_device(model).eval().requires_grad_(False)
 
     def _trained(self) -> nn.Module:

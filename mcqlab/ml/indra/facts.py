@@ -1,17 +1,17 @@
 """What an INDRA checkpoint records, and how that reads in plain words."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from mcqlab.core.matrix import Floats, Ints
-from mcqlab.core.records import read_config
 from mcqlab.core.resources import resource
+from mcqlab.formats.saved import SavedFormat
 from mcqlab.ml.indra.settings import IndraSettings
 
 FORMAT_VERSION = 1
 KIND = "indra"
+WEIGHTS = "indra.safetensors"
 LEVELS = ("Easy", "Medium", "Hard")
 SHIPPED_CHECKPOINT = resource("checkpoints") / "indra"
 _RESAMPLES = 1000
@@ -70,8 +70,7 @@ class IndraFacts:
         return "\n".join([*lines, *(f"- {line}" for line in (*map(self.describe, self.by_script), *self.notes)), ""])
 
 
-def read_facts(name: str, files: Mapping[str, bytes]) -> IndraFacts:
-    return read_config(name, files, IndraFacts, KIND, FORMAT_VERSION)
+FORMAT = SavedFormat(KIND, FORMAT_VERSION, IndraFacts, (WEIGHTS,))
 
 
 def confusion_of(truth: Ints, predicted: Ints) -> Ints:

@@ -10,19 +10,20 @@ from scipy.special import log_softmax
 from torch import Tensor, nn
 
 from mcqlab.core.errors import InputError
-from mcqlab.core.identity import related_groups
 from mcqlab.core.items import Bank, Item
 from mcqlab.core.matrix import Ints
 from mcqlab.core.progress import Progress, portion, silent
 from mcqlab.core.words import main_script
 from mcqlab.formats.banks import as_bank
 from mcqlab.formats.tables import Source, header_key
-from mcqlab.ml.device import copy_weights, descend, in_fitting_batches, to_best_device, training_precision
+from mcqlab.ml.device import in_fitting_batches, to_best_device, training_precision
 from mcqlab.ml.indra.checkpoint import LevelModel
 from mcqlab.ml.indra.encoding import Prepared, WordEncoder
 from mcqlab.ml.indra.facts import LEVELS, IndraFacts, LevelScores, confusion_of, macro_f1, score_levels
 from mcqlab.ml.indra.layer import Indra
 from mcqlab.ml.indra.settings import FEWEST_ITEMS, IndraSettings
+from mcqlab.ml.splits import split_off_validation, split_three_ways
+from mcqlab.ml.training import Batch, train_epochs
 
 _FEWEST_PER_SCRIPT = 10
 _SPLITS = {"train": 0, "training": 0, "validation": 1, "valid": 1, "val": 1, "dev": 1, "test": 2}
@@ -53,7 +54,7 @@ def train_levels(
     return LevelModel(IndraFacts(bank.name, encoder.settings, scores), encoder, indra).eval().requires_grad_(False)
 
 
-def split_items(bank: Bank, seed: int) -> list[list[Item]]:
+def split_items(bank: Bank, seed: int) -> list[tuple[Item, ...]]:
     items = sorted((item for item in bank if item.level), key=lambda item: (item.fingerprint, item.item_id))
     if odd := [item for item in items if header_key(item.level) not in _LEVEL_NAMES]:
         raise InputError(f"{bank.name}: the level of {odd[0].item_id} is '{odd[0].level}'. Use {', '.join(LEVELS)}.")
@@ -61,19 +62,13 @@ def split_items(bank: Bank, seed: int) -> list[list[Item]]:
         raise InputError(
             f"{bank.name} has {len(items)} items with a level, and training needs at least {FEWEST_ITEMS}."
         )
-    groups, rng = related_groups(items), np.random.default_rng(seed)
-    draw = ((rng.permutation(groups.max() + 1) + 0.5) / (groups.max() + 1))[groups]
-    given = np.array([_SPLITS.get(header_key(item.split), -1) for item in items])
-    if {0, 2} <= set(given) <= {0, 1, 2}:
-        side = given if 1 in given else np.where((given == 0) & (draw > 0.8), 1, given)
-    else:
-        side = np.digitize(draw, [0.65, 0.8])
-    parts = [[item for item, own in zip(items, side, strict=True) if own == number] for number in range(3)]
-    if not all(parts):
-        raise InputError(
-            f"{bank.name} has too few families to hold some out. A family should hold versions of one item."
-        )
-    return parts
+    labelled, given = bank.with_items(items), np.array([_SPLITS.get(header_key(item.split), -1) for item in items])
+    if not {0, 2} <= set(given) <= {0, 1, 2}:
+        return [part.items for part in split_three_ways(labelled, seed)]
+    training, validation, test = (labelled.subset(np.flatnonzero(given == side)) for side in range(3))
+    if not len(validation):
+        training, validation = split_off_validation(training, seed)
+    return [training.items, validation.items, test.items]
 
 
 def label(encoder: WordEncoder, items: Sequence[Item], progress: Progress = silent) -> Labelled:
@@ -90,31 +85,30 @@ def fit(
     device, rng = encoder.model.device, np.random.default_rng(settings.seed)
     indra = Indra(encoder.width, settings).to(device)
     trained = nn.ModuleList([indra, encoder] if settings.fine_tune else [indra])
-    optimiser = torch.optim.AdamW(trained.parameters(), settings.learning_rate, weight_decay=0.01)
     counts = np.bincount(training.levels, minlength=len(LEVELS))
     weights = torch.tensor(counts.sum() / len(LEVELS) / np.maximum(counts, 1), dtype=torch.float32, device=device)
 
-    def loss(rows: Sequence[int]) -> Tensor:
+    def loss(rows: Batch) -> Tensor:
         with training_precision(device):
             words = encoder([training.prepared[row] for row in rows])
         truth = torch.from_numpy(training.levels[list(rows)]).to(device)
         logits = indra(replace(words, states=words.states.float())).logits
         return nn.functional.cross_entropy(logits, truth, weights, reduction="sum") / settings.batch_size
 
-    best_score, best_epoch, best_weights = -1.0, 0, {}
-    for epoch in range(settings.epochs):
-        trained.train()
-        batches = _batches(training, settings.batch_size, rng)
-        for number, rows in enumerate(batches):
-            progress((epoch + number / len(batches)) / settings.epochs, f"Training, epoch {epoch + 1}")
-            descend(optimiser, loss, rows)
-        trained.eval()
+    def validation_score() -> float:
         predicted = level_logits(encoder, indra, validation.prepared).argmax(1)
-        if (score := float(macro_f1(confusion_of(validation.levels, predicted)))) > best_score:
-            best_score, best_epoch, best_weights = score, epoch, copy_weights(trained)
-        if epoch - best_epoch >= settings.patience:
-            break
-    trained.load_state_dict(best_weights)
+        return float(macro_f1(confusion_of(validation.levels, predicted)))
+
+    train_epochs(
+        trained,
+        torch.optim.AdamW(trained.parameters(), settings.learning_rate, weight_decay=0.01),
+        draw_batches=lambda: _batches(training, settings.batch_size, rng),
+        loss=loss,
+        validation_score=validation_score,
+        epochs=settings.epochs,
+        patience=settings.patience,
+        progress=progress,
+    )
     calibration = _calibration(level_logits(encoder, indra, validation.prepared), validation.levels)
     indra.calibration = torch.tensor(calibration, dtype=torch.float32, device=device)
     return indra

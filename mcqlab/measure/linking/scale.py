@@ -1,0 +1,234 @@
+"""The bank's scale, built from what sets it and then from each administration in turn.
+
+An administration is linked to those before it, so one that comes later never moves it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from mcqlab.core.administration import Administration, ScaleSource
+from mcqlab.core.statistics import Statistics
+from mcqlab.core.versions import Variant
+from mcqlab.core.words import counted, note_on
+from mcqlab.measure import irt
+from mcqlab.measure.analysis import Analysis
+from mcqlab.measure.classical import Totals
+from mcqlab.measure.linking.curves import Takers, calibrated_curves, imported_curves, pool
+from mcqlab.measure.linking.link import LEFT_OUT, Line, Link, fit_link
+from mcqlab.measure.linking.rescale import rescale
+
+Standing = Literal["sets the scale", "linked", "kept apart"]
+FEWEST_FOR_A_FIRM_LINK = 5
+# Difficulties that are spread more widely than this are not in logits.
+_WIDEST_SPREAD = 3.0
+# In logits or ability SDs. A difficulty known less well than this says nothing, and is withheld.
+_LARGEST_ERROR = 1.0
+
+
+@dataclass(frozen=True)
+class AnalysedAdministration:
+    """The analysis is on the bank's scale unless it is kept apart. Where there is none, `problem` says why."""
+
+    administration: Administration
+    analysis: Analysis | None
+    problem: str = ""
+    standing: Standing = "kept apart"
+    link: Link | None = None
+
+    @property
+    def calibration(self) -> irt.Calibration | None:
+        """One that can be linked."""
+        calibration = self.analysis.calibration if self.analysis else None
+        return calibration if calibration and calibration.converged else None
+
+    @property
+    def is_on_scale(self) -> bool:
+        return self.standing != "kept apart"
+
+    @property
+    def passing(self) -> int | None:
+        """How many reach its cut score, if it has one."""
+        cut = self.administration.cut
+        return None if cut is None or not self.analysis else int(Totals(self.analysis.responses).passes(cut).sum())
+
+    @property
+    def scale_error(self) -> float:
+        """The standard error that all its abilities and difficulties share."""
+        if self.link and self.link.lines:
+            return max(float(line.error_at(np.zeros(1))[0]) for line in self.link.lines)
+        return self.calibration.total_sd / len(self.calibration.persons) ** 0.5 if self.calibration else np.nan
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The items whose answers here say nothing of their difficulty in the bank."""
+        unlinked = self.link.common["item_id"][~self.link.common["is_anchor"]] if self.link and self.link.lines else ()
+        anchors = self.link.common["item_id"][self.link.common["is_anchor"]] if self.link else ()
+        return {*unlinked, *(self.analysis.suspects if self.analysis else ())} - set(anchors)
+
+    def describe_standing(self) -> list[str]:
+        if self.standing == "sets the scale":
+            return ["This administration sets the bank's scale."]
+        if not self.calibration:
+            return ["Not on the bank's scale, since it has no calibration."]
+        if not (self.link and self.link.lines):
+            return [f"Not on the bank's scale, so its θ and b cannot be compared with others'. {self._why_apart()}"]
+        anchors, common = self.link.anchors, self.link.common
+        error = self.scale_error
+        lines = [
+            f"Linked to the bank's scale through {counted(anchors, 'anchor')}, with an error of {error:.2f}. On it, "
+            f"these people have a mean of {self.calibration.mean:.2f} and an SD of {self.calibration.total_sd:.2f}."
+        ]
+        if anchors < FEWEST_FOR_A_FIRM_LINK:
+            lines.append("Weak link: with so few anchors, comparisons are rough and drift may go unseen.")
+        for cause, ids in common[~common["is_anchor"]].groupby("left_out")["item_id"]:
+            lines += note_on(f"Left out of the link ({LEFT_OUT[cause].lower()})", ids, 10)
+        return lines
+
+    def _why_apart(self) -> str:
+        if self.calibration and not self.calibration.is_connected:
+            return "Its forms share no items, and not every one has an anchor on the scale."
+        if not self.link or self.link.common.empty:
+            return "None of its items is on the scale in the same wording and with the same key."
+        if (self.link.common["left_out"] == "no agreement").any():
+            return "Its common items disagree too much with their earlier difficulties to be the same items."
+        return "Every common item is left out."
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`curves` has the pooled a, b, c, `se_b` and `n` of each variant, at the row that `rows` gives it."""
+
+    source: ScaleSource | None
+    name: str
+    administrations: Mapping[int, AnalysedAdministration]
+    curves: pd.DataFrame = field(repr=False)
+    rows: Mapping[Variant, int] = field(repr=False)
+
+    def parameters(self, variants: Mapping[str, Variant]) -> pd.DataFrame:
+        """By item id, of those that are on the scale, with their `source`."""
+        found = {item_id: row for item_id, variant in variants.items() if (row := self.rows.get(variant)) is not None}
+        table = self.curves.reindex(found.values()).set_axis(list(found)).dropna(subset="b")
+        kinds = [~table["is_imported"].eq(True), table["n"] == 0]
+        source = np.select(kinds, ["calibrated", "imported"], "imported and updated")
+        return table[["a", "b", "c", "se_b", "n"]].assign(source=source)
+
+
+def usable_parameters(imported: Mapping[Variant, Statistics]) -> dict[Variant, Statistics]:
+    """None, unless there are enough of them for a scale and they are in logits."""
+    usable = {
+        variant: given
+        for variant, given in imported.items()
+        if given.discrimination is None or given.discrimination > 0
+    }
+    is_scale = (
+        len(usable) >= FEWEST_FOR_A_FIRM_LINK
+        and np.std([given.difficulty or 0.0 for given in usable.values()]) <= _WIDEST_SPREAD
+    )
+    return usable if is_scale else {}
+
+
+def can_set_scale(analysed: AnalysedAdministration) -> bool:
+    """Unasked, that is. Forms with no item in common can too, if the user holds their takers equally able."""
+    return analysed.calibration is not None and analysed.calibration.is_connected
+
+
+def build_scale(
+    analysed: Sequence[AnalysedAdministration],
+    imported: Mapping[Variant, Statistics],
+    chosen: ScaleSource | None = None,
+) -> Scale:
+    """Set by what was `chosen`, if that can; else by imported parameters, else by the first administration that can."""
+    imported, by_number = usable_parameters(imported), {each.administration.number: each for each in analysed}
+    possible = [*(["imported"] if imported else []), *(n for n, each in by_number.items() if each.calibration)]
+    default: ScaleSource | None = (
+        "imported" if imported else next((n for n, each in by_number.items() if can_set_scale(each)), None)
+    )
+    source: ScaleSource | None = chosen if chosen in possible else default
+    builder = _Builder()
+    if source == "imported":
+        builder.start_from_parameters(imported)
+    elif source is not None:
+        by_number[source] = builder.start_from(by_number[source])
+    # A later administration may connect an earlier one that had no item on the scale.
+    waiting = [number for number in by_number if number != source] if source is not None else []
+    while waiting:
+        by_number |= {number: builder.link(by_number[number]) for number in waiting}
+        apart = [number for number in waiting if not by_number[number].is_on_scale]
+        waiting = apart if len(apart) < len(waiting) else []
+    return Scale(source, builder.name, by_number, builder.known(), builder.rows)
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.name, self.sd, self.is_rasch, self.imported = "", 1.0, False, 0
+        self.rows: dict[Variant, int] = {}
+        self.curves = imported_curves([])
+
+    def start_from_parameters(self, imported: Mapping[Variant, Statistics]) -> None:
+        self.rows = {variant: row for row, variant in enumerate(imported)}
+        self.curves, self.imported = imported_curves(list(imported.values())), len(imported)
+        self.name = "the bank's scale, set by its imported parameters"
+        self.is_rasch = bool((self.curves["a"] == 1).all() and not self.curves["c"].any())
+
+    def start_from(self, analysed: AnalysedAdministration) -> AnalysedAdministration:
+        assert analysed.analysis
+        assert analysed.calibration
+        self.name = f"the bank's scale, set by {analysed.administration.title}"
+        self.sd, self.is_rasch = analysed.calibration.total_sd, analysed.calibration.model == "rasch"
+        analysis = replace(analysed.analysis, scale=self._label(analysed.calibration))
+        return self._add(replace(analysed, analysis=analysis, standing="sets the scale"))
+
+    def link(self, analysed: AnalysedAdministration) -> AnalysedAdministration:
+        if not (analysed.analysis and (calibration := analysed.calibration)):
+            return analysed
+        administration, known = analysed.administration, self.known()
+        new = self._curves_of(analysed)
+        new = new[new.index.isin(known.index)]
+        new = new.assign(
+            is_suspect=new["item_id"].isin(analysed.analysis.suspects),
+            choice=[administration.item(item_id)[1].source.is_anchor for item_id in new["item_id"]],
+        )
+        lines: list[Line | None] = []
+        tables = []
+        for number in range(calibration.item_sets.max() + 1):
+            part = new[new["item_set"] == number]
+            line, common = fit_link(
+                part,
+                known.loc[part.index],
+                Takers.of(part, calibration.mean, calibration.total_sd),
+                usual_stretch=self.sd / calibration.total_sd,
+                is_stretch_fixed=self.is_rasch and calibration.model == "rasch",
+            )
+            lines.append(line)
+            tables.append(common)
+        link = Link(tuple(filter(None, lines)) if all(lines) else (), pd.concat(tables, ignore_index=True))
+        if not link.lines:
+            return replace(analysed, link=link)
+        analysis = rescale(analysed.analysis, calibration, link, self._label(calibration))
+        return self._add(replace(analysed, analysis=analysis, standing="linked", link=link))
+
+    def known(self) -> pd.DataFrame:
+        curves = self.curves.assign(is_imported=self.curves.index < self.imported)
+        return curves[(curves["se_b"] < _LARGEST_ERROR * max(self.sd, 1)) | curves["is_imported"]]
+
+    def _add(self, analysed: AnalysedAdministration) -> AnalysedAdministration:
+        curves = self._curves_of(analysed)
+        curves = curves[~curves["item_id"].isin(analysed.left_out) & (curves["a"] > 0)][self.curves.columns]
+        self.curves = pool(pd.concat([self.curves, curves]) if len(self.curves) else curves)
+        return analysed
+
+    def _curves_of(self, analysed: AnalysedAdministration) -> pd.DataFrame:
+        assert analysed.calibration
+        calibration, variants = analysed.calibration, analysed.administration.variants
+        items = calibration.items.assign(item_set=calibration.item_sets).dropna(subset="b")
+        items = items.assign(is_anchor=items["is_anchor"] & items["se_b"].isna())
+        rows = [self.rows.setdefault(variants[item_id], len(self.rows)) for item_id in items["item_id"]]
+        return calibrated_curves(items, calibration).join(items[["item_id", "item_set"]]).set_axis(rows)
+
+    def _label(self, calibration: irt.Calibration) -> str:
+        return f"{irt.MODELS[calibration.model]} b on {self.name}"
