@@ -110,11 +110,11 @@ class Tab:
         self.settle()
 
     def tick(self, row, x):
-        """A check box in the page's first table that has any, `x` pixels from its left edge, or from its right."""
+        """A check box in the page's first table that has any, `x` pixels from its left edge."""
         table = self.page.locator(".stForm [data-testid=stDataFrame]").first
         table.scroll_into_view_if_needed()
         box = table.bounding_box()
-        self.page.mouse.move(*(place := (box["x"] + x % box["width"], box["y"] + 33 * (row + 1.5))))
+        self.page.mouse.move(*(place := (box["x"] + x, box["y"] + 33 * (row + 1.5))))
         self.page.wait_for_timeout(300)
         self.page.mouse.click(*place)
         self.page.wait_for_timeout(500)

@@ -4,7 +4,10 @@ import re
 import shlex
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+from builders import as_upload, bank_of, levelled_bank
 
 import mcqlab
 from mcqlab.examples.bank import EXAMPLE_BANK
@@ -13,15 +16,35 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def first_block(language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / "commands.md").read_text("utf-8"), re.DOTALL)[1]
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / "commands.md").read_text("utf-8"), re.DOTALL)
 
 
-def test_the_commands_and_the_python_example_run(cli, capsys):
-    for line in first_block("sh").splitlines():
+def write_own_files():
+    """Simulated ones, under the names that the examples use."""
+    bank = bank_of(mcqlab.read_bank("demo/bank.csv"), levelled_bank(60))
+    Path("bank.csv").write_bytes(as_upload(bank).data)
+    pd.read_csv("demo/responses.csv").rename(columns={"group": "gender"}).to_csv("pilot.csv", index=False)
+    Path("demo/analysis").rename("last-year")
+    Path("logs").mkdir()
+    solved = pd.DataFrame(np.random.default_rng(0).random((6, 120)) < 0.6).astype(int).add_prefix("q")
+    results = solved.assign(model=list("uvwxyz"))
+    results[:5].to_csv("logs/results.csv", index=False)
+    results[5:].to_csv("new-model.csv", index=False)
+
+
+def test_the_commands_and_the_python_examples_run(cli, capsys, tiny_encoder):
+    on_the_example, with_own_files, on_a_project = blocks("sh")
+    for line in (on_the_example + on_a_project).splitlines():
         cli(*shlex.split(line)[1:])
+    assert Path("demo/export/1/persons.csv").exists()
+    write_own_files()
+    for line in with_own_files.splitlines():
+        cli(*shlex.split(line)[1:], *(["--encoder", tiny_encoder, "--epochs", 1] if " train " in line else []))
+    assert Path("placed/placed.csv").exists()
     assert "M11" in Path("demo/report.html").read_text(encoding="utf-8")
-    exec(first_block("python"), {})
+    for block in blocks("python"):
+        exec(block, {})
     assert "M11" in capsys.readouterr().out
 
 

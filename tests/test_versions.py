@@ -46,6 +46,7 @@ def test_a_preview_lists_every_change_and_makes_none(project):
         ("N", "added", "", False),
         ("Q4", "details", "tags", False),
     ]
+    assert plan.changes[0].words == "'What of' → 'What is NOT of'"
     assert plan.summary.endswith("25 the same")
     assert get_bank(project).items == BANK.items
 

@@ -10,7 +10,7 @@ from mcqlab.core.history import NOTHING_SUPPLIED, BankHistory, ItemHistory, Item
 from mcqlab.core.identity import match_items
 from mcqlab.core.items import Bank
 from mcqlab.core.statistics import NO_STATISTICS, Statistics
-from mcqlab.core.versions import Content, Version, describe_edit
+from mcqlab.core.versions import Content, Version, describe_edit, quote_edit
 from mcqlab.core.words import note_on
 
 # In the order in which a reader needs to see them. "kept" is an edit made in the project that the file lacks.
@@ -27,12 +27,13 @@ KINDS: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class ItemChange:
-    """`can_be_cosmetic` if it makes a version in new words."""
+    """`can_be_cosmetic` if it makes a version in new words. `words` quotes those that differ."""
 
     item_id: str
     kind: Kind
     what: str = ""
     can_be_cosmetic: bool = False
+    words: str = ""
 
 
 @dataclass(frozen=True)
@@ -152,4 +153,12 @@ def _describe(old: ItemHistory, version: Version, update: ItemUpdate, is_kept: b
     is_new_wording = (
         version.number not in old.versions and version.content.words != old.versions[version.parent or 1].content.words
     )
-    return [ItemChange(item_id, "new key" if has_new_key else "edited", "; ".join(parts), is_new_wording)]
+    return [
+        ItemChange(
+            item_id,
+            "new key" if has_new_key else "edited",
+            "; ".join(parts),
+            is_new_wording,
+            quote_edit(before, version.content),
+        )
+    ]

@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import count
+from textwrap import shorten
 from typing import NamedTuple, TypeVar
 
 from mcqlab.core.items import Item, squash
+from mcqlab.core.words import listing
 
 _Value = TypeVar("_Value")
+_LONGEST_QUOTE = 70
 
 
 class Variant(NamedTuple):
@@ -108,6 +111,19 @@ def describe_edit(old: Content, new: Content) -> str:
     if old.ids_of(old.keys) != new.ids_of(new.keys):
         parts.append(f"key from {old.key} to {new.key}")
     return ", ".join(parts)
+
+
+def quote_edit(old: Content, new: Content) -> str:
+    """The words that differ, with one on either side: 'is a' → 'is NOT a'."""
+    before = dict(zip(old.option_ids, old.texts, strict=True))
+    pairs = [(old.passage, new.passage), (old.stem, new.stem)]
+    pairs += [(before.get(own, ""), text) for own, text in zip(new.option_ids, new.texts, strict=True)]
+    quotes = []
+    for first, second in ((first.split(), second.split()) for first, second in pairs if first != second):
+        for group in SequenceMatcher(None, first, second).get_grouped_opcodes(1):
+            sides = first[group[0][1] : group[-1][2]], second[group[0][3] : group[-1][4]]
+            quotes.append(" → ".join(f"'{shorten(' '.join(side), _LONGEST_QUOTE, placeholder='…')}'" for side in sides))
+    return listing(quotes, 4)
 
 
 def _inherited_ids(old: Content, new: Content) -> tuple[str, ...]:

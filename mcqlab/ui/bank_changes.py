@@ -11,8 +11,6 @@ from mcqlab.ui import layout, messages
 from mcqlab.workflows import banks, uploads
 from mcqlab.workflows.uploads import Preview
 
-_CHANGE = layout.text("Change")
-
 
 def confirm_upload(project: Project, preview: Preview) -> None:
     plan, key = preview.plan, f"preview-{project.revision('upload', *preview.revision)}"
@@ -24,7 +22,7 @@ def confirm_upload(project: Project, preview: Preview) -> None:
             messages.cautions(
                 [f"Rows that cannot be read, whose items would not be in the bank: {len(left_out):,}.", *lines]
             )
-        changes = pd.DataFrame(map(vars, plan.changes), columns=["item_id", "kind", "what", "can_be_cosmetic"])
+        changes = pd.DataFrame(map(vars, plan.changes), columns=["item_id", "kind", "what", "can_be_cosmetic", "words"])
         is_reworded, is_kept = changes["can_be_cosmetic"].astype(bool), changes["kind"] == "kept"
         changes["kind"] = changes["kind"].map(KINDS)
         cosmetic = _ticked(
@@ -37,7 +35,10 @@ def confirm_upload(project: Project, preview: Preview) -> None:
             changes[is_kept], "Use the file's", "These stay as you changed them here, unless you tick them.", key
         )
         if len(others := changes[~is_reworded & ~is_kept]):
-            layout.table(others, {"item_id": layout.text("Item"), "kind": _CHANGE, "what": layout.text("What", 600)})
+            layout.table(
+                others,
+                {"item_id": layout.text("Item"), "kind": layout.text("Change"), "what": layout.text("What", 600)},
+            )
         messages.notes(preview.notes)
         with st.container(horizontal=True):
             if st.form_submit_button("Apply these changes", type="primary"):
@@ -68,14 +69,14 @@ def _ticked(changes: pd.DataFrame, label: str, explanation: str, key: str) -> se
         return set()
     st.caption(explanation)
     columns = {
-        "item_id": layout.text("Item"),
-        "kind": _CHANGE,
-        "what": layout.text("What", 600),
         "is_ticked": st.column_config.CheckboxColumn(label),
+        "item_id": layout.text("Item"),
+        "what": layout.text("What", 270),
+        "words": layout.text("Words", 620),
     }
     shown = changes.assign(is_ticked=False)[list(columns)]
     edited = st.data_editor(
-        shown, column_config=columns, disabled=list(columns)[:-1], hide_index=True, key=f"{key}-{label}"
+        shown, column_config=columns, disabled=list(columns)[1:], hide_index=True, key=f"{key}-{label}"
     )
     is_all = len(changes) > 5 and st.checkbox(f"{label}, for all {len(changes):,}", key=f"{key}-{label}-all")
     return set(edited["item_id"][edited["is_ticked"] | is_all])

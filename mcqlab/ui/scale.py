@@ -32,8 +32,8 @@ def _anchors(project: Project, analysed: AnalysedAdministration, link: Link) -> 
         "is_anchor": st.column_config.CheckboxColumn("Anchor"),
         "item_id": layout.text("Item"),
         "bank_b": layout.number("Before"),
-        "b": layout.number("Here"),
-        "drift": layout.number("Drift", help="Above 0 if it is harder here, for people like these."),
+        "b": layout.number("Here", help="At the slope that it had before."),
+        "drift": layout.number("Drift", help="Above 0 if it is harder here."),
         "se_drift": layout.number("SE"),
         "left_out": layout.text("Why not"),
     }

@@ -70,8 +70,8 @@ def test_selecting_an_administration_changes_no_export_and_anchors_can_be_ticked
     assert exports[0] == exports[1]
     tab.go("Responses")
     tab.click("Scale", "tab")
-    expect(tab.page.locator(".scatterlayer .point")).to_have_count(11)
-    tab.tick(row=0, x=35)
+    expect(tab.page.locator(".scatterlayer .point")).to_have_count(12)
+    tab.tick(row=0, x=50)
     tab.click("Link through the ticked items")
     tab.sees("through 11 anchors")
 

@@ -49,8 +49,8 @@ class Line:
 class Link:
     """`lines` has one for each set of items that test takers connect, or is empty if any set has no anchor.
 
-    `common` has `item_id`, `bank_b`, this calibration's `b` on the bank's scale, `drift` (above 0 if it is harder
-    here), `se_drift`, `is_anchor` and `left_out`.
+    `common` has `item_id`, `bank_b`, the `b` that would fit here at the bank's slope, their difference `drift`,
+    `se_drift`, `is_anchor` and `left_out`.
     """
 
     lines: tuple[Line, ...]
@@ -84,7 +84,7 @@ def fit_link(
     causes = [is_anchor, is_unticked, ~is_sound, np.full(len(new), is_unrelated)]
     common = new[["item_id"]].assign(
         bank_b=old["b"].to_numpy(),
-        b=(line.stretch * new["b"] + line.shift).where(new["a"] > 0),
+        b=old["b"].to_numpy() + drift,
         drift=np.where(is_measured, drift, np.nan),
         se_drift=np.where(is_measured, error, np.nan),
         is_anchor=is_anchor,
