@@ -1,5 +1,6 @@
 """The manual's examples run, and what it points to exists."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -26,11 +27,13 @@ def write_own_files():
     Path("bank.csv").write_bytes(as_upload(bank).data)
     pd.read_csv("demo/responses.csv").rename(columns={"group": "gender"}).to_csv("pilot.csv", index=False)
     Path("demo/analysis").rename("last-year")
-    Path("logs").mkdir()
-    solved = pd.DataFrame(np.random.default_rng(0).random((6, 120)) < 0.6).astype(int).add_prefix("q")
-    results = solved.assign(model=list("uvwxyz"))
-    results[:5].to_csv("logs/results.csv", index=False)
-    results[5:].to_csv("new-model.csv", index=False)
+    solved = (np.random.default_rng(0).random((6, 120)) < 0.6).astype(int)
+    for day, (model, row) in enumerate(zip("vwxyz", solved, strict=False), 1):
+        (folder := Path("logs", model)).mkdir(parents=True)
+        samples = pd.DataFrame({"doc_id": range(120), "metrics": [["exact_match"]] * 120, "exact_match": row})
+        samples.to_json(folder / f"samples_task_2026-01-0{day}T00-00-00.jsonl", orient="records", lines=True)
+        (folder / f"results_2026-01-0{day}T00-00-00.json").write_text(json.dumps({"model_name": model}))
+    pd.DataFrame({"model": "new", "item_id": range(120), "correct": solved[-1]}).to_csv("new-model.csv", index=False)
 
 
 def test_the_commands_and_the_python_examples_run(cli, capsys, tiny_encoder):

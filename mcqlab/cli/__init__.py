@@ -1,5 +1,7 @@
 """The `mcqlab` command. A command's module, and its heavy libraries, are imported only when it is wanted."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -28,11 +30,19 @@ _COMMANDS = {
 }
 
 
+def _collect_garbage_rarely() -> None:
+    """Imports make many objects and no garbage. Searching them, then and at exit, takes a sixth of a short command."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name != "app":
+            _collect_garbage_rarely()
         # For a misspelt one, click suggests the likest of those that are loaded.
         for wanted in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
             module, name = _COMMANDS[wanted]

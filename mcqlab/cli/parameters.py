@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from mcqlab.core.errors import InputError
-from mcqlab.review import Thresholds
 
 Command = Callable[..., Any]
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -56,13 +55,3 @@ def refuse_overwriting(inputs: Sequence[Path | None], outputs: Sequence[Path]) -
     for source in (path for path in inputs if path and path.exists()):
         if any(output.exists() and output.samefile(source) for output in outputs):
             raise InputError(f"The output would overwrite {source}. Give --out another name.")
-
-
-def _thresholds(context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> Thresholds:
-    pairs = assignments(context, parameter, values).items()
-    return Thresholds.of({name: click.FLOAT(value, parameter, context) for name, value in pairs})
-
-
-thresholds = click.option(
-    "--threshold", "thresholds", multiple=True, metavar="NAME=VALUE", callback=_thresholds, help="Such as too_hard=0.3."
-)

@@ -1,5 +1,6 @@
 """Reading and analysing responses on the command line."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -25,6 +26,15 @@ from mcqlab.review import Thresholds
 from mcqlab.workflows.analyses import run_analysis
 from mcqlab.workflows.gather import administration_findings
 
+
+def _thresholds(context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> Thresholds:
+    pairs = parameters.assignments(context, parameter, values).items()
+    return Thresholds.of({name: click.FLOAT(value, parameter, context) for name, value in pairs})
+
+
+threshold_option = click.option(
+    "--threshold", "thresholds", multiple=True, metavar="NAME=VALUE", callback=_thresholds, help="Such as too_hard=0.3."
+)
 analysis_options = parameters.together(
     click.option(
         "--model", type=click.Choice(list(irt.MODELS), case_sensitive=False), help="By default, by the sample's size."
@@ -79,7 +89,7 @@ def read_and_analyze(
 @click.option("--bank", type=parameters.FILE, help="The item bank, for its keys and options.")
 @parameters.out_folder
 @analysis_options
-@parameters.thresholds
+@threshold_option
 @reading_of_responses
 def analyze_command(
     responses: Path, key: Path | None, bank: Path | None, out: Path, thresholds: Thresholds, **settings: Any

@@ -10,7 +10,7 @@ import mcqlab
 from mcqlab.cli import parameters
 from mcqlab.cli.banks import takes_bank
 from mcqlab.cli.console import progress_bar, say
-from mcqlab.cli.responses import analysis_options, read_and_analyze
+from mcqlab.cli.responses import analysis_options, read_and_analyze, threshold_option
 from mcqlab.core.history import BankHistory
 from mcqlab.core.items import Bank
 from mcqlab.core.words import counted
@@ -29,7 +29,7 @@ from mcqlab.workflows.gather import gather_findings
 @click.option("--responses", type=parameters.FILE, help="Responses to these items.")
 @parameters.checkpoint
 @click.option("--no-predict", is_flag=True, help="Use only the wording and the statistics.")
-@parameters.thresholds
+@threshold_option
 @click.option("--information", is_flag=True, help="Also list rarely chosen distractors.")
 @click.option("--cut", type=click.FloatRange(0, 1), help="The cut score as a proportion correct, for the report.")
 @analysis_options

@@ -118,8 +118,10 @@ def could_be_group(header: str, cells: pd.Series) -> bool:
     key, values = header_key(header), cells.cat.categories
     is_excluded = any(pattern.fullmatch(key) for pattern in (_PERSON, _PRIVATE, _OTHER)) or "name" in key
     most = _MOST_GROUPS if _GROUP.fullmatch(key) else min(_MOST_GROUPS, len(cells) // 10)
+    if is_excluded or not 2 <= len(values) <= most:
+        return False
     may_be_names = not _GROUP.fullmatch(key) and any(re.search(r"[A-Z]\w*\.? [A-Z]\w", value) for value in values)
-    return 2 <= len(values) <= most and not (is_excluded or may_be_names) and not _has_addresses(values)
+    return not may_be_names and not _has_addresses(values)
 
 
 def _are_codes(ids: pd.Series) -> bool:

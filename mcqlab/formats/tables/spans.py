@@ -7,8 +7,6 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from xlsxwriter.utility import xl_cell_to_rowcol
-
 _XLSX_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _XLSX_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*><')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)[ />][^<]*")
@@ -24,6 +22,8 @@ def cells_spanned(archive: zipfile.ZipFile) -> Iterator[int]:
 
 
 def _of_xlsx(sheet: bytes) -> int:
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
     rows, letters = 0, {b"A"}
     for cell in _XLSX_FILLED_CELL.finditer(sheet):
         rows = max(rows, int(cell[2]))
