@@ -1,6 +1,7 @@
 """Does a later administration land on the bank's scale? `PYTHONPATH=tests python perf/linking.py`
 
 Two simulated sittings share some items, of which some have leaked. The second group is abler and more varied.
+The second form may be sat several times.
 """
 
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ class Design:
     common: int
     leaked: int = 0
     model: Model = "2pl"
+    times: int = 1
 
 
 DESIGNS = (
@@ -41,6 +43,7 @@ DESIGNS = (
     Design(100, 1000, 20, 3),
     Design(1000, 60, 15),
     Design(2000, 2000, 20, 3, "3pl"),
+    Design(250, 2000, 6, times=3),
 )
 
 
@@ -52,19 +55,21 @@ def simulate(design: Design, seed: int) -> dict[str, float]:
     later = truth[-LENGTH:]
     leaked = set(later["item_id"][: design.leaked])
     later = later.assign(b=later["b"] - LEAK * later["item_id"].isin(leaked))
-    abilities = rng.normal(0, 1, design.first), rng.normal(0.5, 1.2, design.second)
+    abilities = [rng.normal(0, 1, design.first), *rng.normal(0.5, 1.2, (design.times, design.second))]
     analysed = []
-    for number, (items, theta) in enumerate(zip((truth[:LENGTH], later), abilities, strict=True), 1):
+    for number, theta in enumerate(abilities, 1):
+        items = truth[:LENGTH] if number == 1 else later
         responses = read_responses(answer(rng, items, theta).astype(int), bank=history.bank)
         settings = AnalysisSettings("3pl" if design.model == "3pl" else None)
         columns = Administration.of(responses, history, settings).columns
         analysed.append(run_analysis(Administration(number, responses, columns, settings)))
     scale = build_scale(analysed, {})
-    first, second = scale.administrations.values()
-    # The scale's origin and unit are the first group's own, except that a Rasch fit's unit is the logit.
-    unit = 1.0 if design.model == "rasch" else first.calibration.sd / abilities[0].std()
+    first, second, *_ = scale.administrations.values()
+    # The unit is the first population's SD, except that a Rasch fit's is the logit.
+    is_misfit = first.calibration.model == "rasch" and design.model != "rasch"
+    unit = first.calibration.sd / abilities[0].std() if is_misfit else 1.0
     new = scale.parameters(history.variants).join(truth[LENGTH:].set_index("item_id")["b"].rename("true"), how="inner")
-    errors = new["b"] - unit * (new["true"] - abilities[0].mean())
+    errors = new["b"] - unit * new["true"]
     common = second.link.common.set_index("item_id")["left_out"] == "drifted"
     return {
         "linked": second.is_on_scale,

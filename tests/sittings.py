@@ -21,14 +21,15 @@ BANK = bank_of(
 )
 
 
-def sitting(ids=range(COUNT), people=80, seed=0, mean=0.0, shifts=None, keys=None, bank=BANK):
+def sitting(ids=range(COUNT), people=80, seed=0, mean=0.0, shifts=None, keys=None, bank=BANK, guessing=0.0):
     """Letters. `shifts` moves some items' difficulties, and `keys` names options that are right whatever is keyed."""
     rng = np.random.default_rng(seed)
     theta = rng.normal(mean, 1, people)
     table = {"student_id": [f"s{seed}-{n}" for n in range(people)]}
     for name in (f"Q{n}" for n in ids):
         key = (keys or {}).get(name) or bank[name].key_letters[0]
-        is_right = rng.random(people) < expit(1.3 * (theta - TRUE_B[name] - (shifts or {}).get(name, 0)))
+        knows = expit(1.3 * (theta - TRUE_B[name] - (shifts or {}).get(name, 0)))
+        is_right = rng.random(people) < guessing + (1 - guessing) * knows
         table[name] = np.where(is_right, key, rng.choice([letter for letter in "ABCD" if letter != key], people))
     return pd.DataFrame(table)
 

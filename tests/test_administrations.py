@@ -77,6 +77,7 @@ def test_a_rekey_reaches_the_same_option_under_another_letter_but_no_other_wordi
     assert points(project, 1) == marked(two[0], KEYS | {"Q1": "BD"}).sum(axis=1).tolist()
     assert points(project, 3) == marked(third, KEYS | {"Q1": "AC"}).sum(axis=1).tolist()
     assert get_bank(project)["Q1"].key == "C"
+    assert get_decisions(project)["Q1"][-1].detail.endswith("3. The data frame (there A or C)")
 
 
 @pytest.mark.parametrize(
@@ -164,10 +165,9 @@ def test_a_later_bank_changes_no_score_and_another_tests_is_not_tied(project):
     before = scores(project)
     other = BANK.with_items(one.with_keys("ABCD"[(n * n + 1) % 4]) for n, one in enumerate(BANK))
     assert "many other keys" in add_bank(project, as_upload(other)).notes[0]
-    assert (
-        "keep their own key, which is not the bank's: Q1."
-        in add_bank(project, as_upload(edited(BANK, "Q1", key="A"))).notes[1]
-    )
+    _, late, own = add_bank(project, as_upload(edited(BANK, "Q1", key="A"))).notes
+    assert (late.endswith("until you score them: Q29."), own.endswith("not the bank's: Q1.")) == (True, True)
+    assert "Pretest items, which count in no score: Q29." in analysis(project).notes
     assert (scores(project), analysis(project).item("Q29")["scoring"]) == (before, "pretest")
 
 
@@ -218,6 +218,26 @@ def test_the_same_answers_are_not_counted_twice_and_no_name_is_kept(project):
     with pytest.raises(InputError, match=r"already in the project, as 1\."):
         add_responses(project, csv_file(rows, ";", "utf-16"))
     assert b"Zebedee" not in project.path.read_bytes()
+
+
+@pytest.mark.parametrize(("items", "has_ids"), [(30, True), (30, False), (4, True)])
+def test_a_sitting_exported_again_is_not_counted_twice(project, items, has_ids):
+    first, late, others = (sitting(range(items), people, seed) for seed, people in enumerate((200, 3, 200)))
+    columns = list(first)[not has_ids :]
+    upload(project)
+    add_responses(project, first[columns])
+    with pytest.raises(InputError, match="200 of these people are already in the project"):
+        add_responses(project, pd.concat([first, late]).sample(frac=1, random_state=0)[columns[::-1]])
+    assert add_responses(project, others.assign(student_id=first["student_id"])[columns]).administration.number == 2
+
+
+def test_a_past_sitting_can_keep_the_key_that_it_was_sat_under(project):
+    upload(project)
+    answers, keys = sitting(keys={"Q1": "A"}), KEYS | {"Q1": "A"}
+    with pytest.raises(InputError, match="--own-keys"):
+        add_responses(project, answers, keys)
+    assert "not the bank's: Q1." in add_responses(project, answers, keys, own_keys=True).analysis.notes[0]
+    assert (points(project, 1), get_bank(project)["Q1"].key) == (marked(answers, keys).sum(axis=1).tolist(), "B")
 
 
 def test_no_administration_can_lock_the_project(project):

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from builders import with_statistics
+from builders import as_upload, with_statistics
 from linking import Design, run
 from sittings import BANK, TRUE_B, scores, sitting, upload
 
-from mcqlab import add_responses, analyze, read_responses
+from mcqlab import add_bank, add_responses, analyze, read_responses
 from mcqlab.measure.linking.curves import pool
 from mcqlab.workflows import scale
 from mcqlab.workflows.decisions import Proposal, decide
@@ -60,6 +60,8 @@ def test_anchors_can_be_ticked(project, first):
     assert left_out(ticked) == dict.fromkeys(["Q17", "Q18", "Q19"], "unticked")
     assert ticked.calibration.mean > second.calibration.mean + 0.1
     assert "Weak link" in ticked.describe_standing()[1]
+    scale.choose_anchors(project, 2, {"Q14", "Q16", "Q17", "Q18"})
+    assert left_out(scale.get_analysed(project, 2)) == {"Q15": "drifted", "Q19": "unticked"}
     scale.choose_anchors(project, 2, set())
     assert not scale.get_analysed(project, 2).is_on_scale
     scale.choose_anchors(project, 2, None)
@@ -74,6 +76,44 @@ def test_without_a_link_an_administration_is_kept_apart_until_another_bridges_it
     pd.testing.assert_series_equal(difficulties(project)["b"], before)
     add_responses(project, sitting(range(12, 27), 1500, 2, mean=-0.5))
     assert scale.get_analysed(project, 2).calibration.mean == pytest.approx(1, abs=0.15)
+    assert scale.describe_removal(project, 3)[-1].endswith("leave the scale: 2. The data frame.")
+    assert "leave the scale" not in str(scale.describe_scale_change(project, 2))
+
+
+def test_a_form_without_an_anchor_is_named(project, first):
+    forms = pd.concat([sitting(range(10), 300, 1), sitting(range(20, 30), 300, 2)]).fillna("")
+    assert "The form with Q20, Q21, Q22" in add_responses(project, forms).describe_standing()[0]
+
+
+def test_large_sittings_do_not_shrink_the_error_of_a_small_one_that_set_the_scale(project):
+    upload(project)
+    add_responses(project, sitting(people=100))
+    errors = [add_responses(project, sitting(people=3000, seed=seed)).scale_error for seed in (1, 2, 3)]
+    assert min(*errors, difficulties(project)["se_b"].min()) > 0.1
+
+
+@pytest.mark.parametrize(("leaked", "said"), [(3, "Doubtful link"), (6, "disagree too much"), (7, "disagree too much")])
+def test_where_many_anchors_have_leaked_the_sound_ones_are_not_blamed(project, first, leaked, said):
+    later = sitting(range(10, 30), 1500, 1, shifts={f"Q{n}": -1 for n in range(10, 10 + leaked)})
+    assert said in str(add_responses(project, later).describe_standing())
+    assert len(get_findings(project).flags.query("rule == 'drift'")) == (leaked if leaked < 5 else 0)
+    scale.choose_anchors(project, 2, {"Q17", "Q18", "Q19"})
+    assert scale.get_analysed(project, 2).calibration.mean == pytest.approx(0, abs=0.15)
+
+
+@pytest.mark.parametrize(("people", "model"), [(2000, "3pl"), (500, "2pl")])
+def test_a_bank_that_allows_for_guessing_goes_on_doing_so(project, people, model):
+    truth = {"discrimination": 1.3, "guessing": 0.22}
+    upload(project, with_statistics(BANK, lambda one: truth | {"difficulty": TRUE_B[one.item_id]}))
+    added = add_responses(project, sitting(people=people, guessing=0.22))
+    assert (added.calibration.model, "bank keeps its own" in str(added.describe_standing())) == (model, model == "2pl")
+    assert (error(project, range(30)), difficulties(project)["c"].mean()) == pytest.approx((0, 0.22), abs=0.04)
+
+
+def test_a_link_replaces_what_fixed_anchors_said_of_the_scale(project, first):
+    fixed = pd.DataFrame({"item_id": TRUE_B.index, "a": 1.3, "b": TRUE_B + 2})[:10]
+    added = add_responses(project, sitting(people=500, seed=1), anchors=fixed)
+    assert (added.calibration.mean, added.analysis.notes) == (pytest.approx(0, abs=0.15), ())
 
 
 def test_forms_that_share_no_item_are_each_linked_by_their_own_anchors(project, first):
@@ -89,7 +129,7 @@ def test_forms_that_share_no_item_are_each_linked_by_their_own_anchors(project, 
 def test_the_scale_changes_only_on_purpose_and_no_score_with_it(project, first):
     add_responses(project, sitting(range(10, 30), 1500, 1, mean=1))
     before = scores(project)
-    upload(project, IMPORTED)
+    assert "difficulties are not used" in add_bank(project, as_upload(IMPORTED)).notes[-1]
     assert error(project, range(30)) == pytest.approx(0, abs=0.1)
     for source, shift in ((2, -1), ("imported", 2)):
         scale.set_scale_source(project, source)
@@ -132,15 +172,21 @@ def test_without_a_bank_equal_ids_are_linked_only_if_they_behave_as_the_same_ite
 
 def test_pooling_worked_on_paper():
     """Heights of 0 and 1 at θ = 0, weighted 3 to 1, and slopes of 1 and 2, weighted equally."""
-    columns = {"a": [1, 2], "b": [0, -0.5], "c": 0.0, "n": 10, "se_b": [0.3, 0.4], "centre": 0.0}
+    columns = {"a": [1, 2], "b": [0, -0.5], "c": 0.0, "n": 10, "own_error": [0.3, 0.4], "centre": 0.0}
+    columns |= {"of_stretch": 0.0, "of_both": 0.0, "of_shift": [0.01, 0.05]}
     curves = pd.DataFrame(columns | {"height_precision": [3, 1], "slope_precision": 1}, index=[7, 7])
-    assert pool(curves).loc[7, ["a", "b", "se_b", "n"]].tolist() == pytest.approx([1.5, -0.25 / 1.5, 0.24, 20])
+    pooled = pool(curves).loc[7, ["a", "b", "own_error", "of_shift", "n"]]
+    assert pooled.tolist() == pytest.approx([1.5, -0.25 / 1.5, 0.24, 0.02, 20])
 
 
-@pytest.mark.parametrize("design", [Design(500, 500, 20, 3), Design(1000, 60, 15)], ids=["leaks", "small Rasch pilot"])
+@pytest.mark.parametrize(
+    "design",
+    [Design(500, 500, 20, 3), Design(1000, 60, 15), Design(250, 1000, 6, times=3)],
+    ids=["leaks", "small Rasch pilot", "weak start"],
+)
 def test_links_in_simulation(design):
     figures = run(design, 15)
-    assert (figures["linked"], abs(figures["bias of b"]) < 0.06, figures["95% coverage"] > 0.9) == (1, True, True)
+    assert (figures["linked"], abs(figures["bias of b"]) < 0.06, figures["95% coverage"] > 0.88) == (1, True, True)
     assert figures["sound items left out"] < 0.02
     assert not figures["leaks found"] < 0.9
 

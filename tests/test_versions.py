@@ -44,7 +44,7 @@ def test_a_preview_lists_every_change_and_makes_none(project):
         ("Q2", "edited", "option B", True),
         ("Q0", "removed", "", False),
         ("N", "added", "", False),
-        ("Q4", "details", "tags", False),
+        ("Q4", "tags", "grade", False),
     ]
     assert plan.changes[0].words == "'What of' → 'What is NOT of'"
     assert plan.summary.endswith("25 the same")
@@ -135,22 +135,42 @@ def test_an_edit_on_the_page_makes_a_version_and_a_stale_one_is_refused(project)
     assert get_bank(project)["Q1"].stem == "Reworded?"
 
 
-def test_a_rekey_outlasts_a_stale_file_but_not_one_that_changes_the_item(project):
+def test_no_file_undoes_a_rekey_unasked(project):
     upload(project)
     decide(project, Proposal("Q1", "rekey", keys=("D",)))
     assert (upload(project), get_bank(project)["Q1"].key) == ({"Q1": "kept"}, "D")
     assert (upload(project, overwrite=["Q1"]), get_bank(project)["Q1"].key) == ({"Q1": "new key"}, "B")
     undo(project)
-    (change,) = add_bank(project, as_upload(RESPELT)).plan.changes
+    with pytest.raises(InputError, match="would undo a rekey made in the project: Q1"):
+        upload(project, RESPELT, cosmetic=["Q1"])
+    (change,) = add_bank(project, as_upload(RESPELT), overwrite=["Q1"]).plan.changes
     assert "key from D to B; in place of what was changed here" in change.what
     undo_decision(project, "Q1", get_decisions(project)["Q1"][-1])
     assert get_bank(project)["Q1"] == RESPELT["Q1"]
+
+
+def test_an_old_file_does_not_undo_a_rekey_that_a_newer_one_holds(project):
+    upload(project)
+    decide(project, Proposal("Q1", "rekey", keys=("D",)))
+    upload(project, edited(RESPELT, "Q1", key="D"))
+    with pytest.raises(InputError, match="would undo a rekey"):
+        upload(project)
+    assert upload(project, edited(RESPELT, "Q1", key="A")) == {"Q1": "new key"}
+
+
+def test_an_edit_that_is_already_saved_can_be_called_cosmetic(project):
+    upload(project)
+    upload(project, RESPELT)
+    upload(project, RESPELT, cosmetic=["Q1"])
+    assert get_history(project).current["Q1"].version.is_cosmetic
 
 
 def test_an_upload_under_a_later_rekey_is_not_half_undone(project):
     upload(project)
     upload(project, REWORDED)
     decide(project, Proposal("Q1", "rekey", keys=("D",)))
+    with pytest.raises(InputError, match="Q1 was rekeyed"):
+        banks.describe_undo(project, banks.last_undoable_change(project))
     with pytest.raises(InputError, match="Q1 was rekeyed"):
         undo(project)
 

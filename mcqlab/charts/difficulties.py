@@ -9,7 +9,7 @@ from mcqlab.measure.blending import Difficulties
 
 def three_difficulties(difficulties: Difficulties, item_id: str) -> go.Figure:
     row = difficulties.item(item_id)
-    figure = theme.figure(f"Difficulty ({difficulties.scale}), with 90% intervals", "", 170)
+    figure = theme.figure("Difficulty, with 90% intervals", "", 170)
     figure.update_layout(showlegend=False, margin_t=5, yaxis={"autorange": "reversed", "type": "category"})
     if row is None:
         return figure

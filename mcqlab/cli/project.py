@@ -9,10 +9,11 @@ from mcqlab.cli import parameters
 from mcqlab.cli.banks import reading_options, report_receipt
 from mcqlab.cli.console import say
 from mcqlab.cli.responses import analysis_options, reading_of_responses
-from mcqlab.core.changes import KINDS
+from mcqlab.core.changes import KINDS, Kind
 from mcqlab.core.words import counted, listing
 from mcqlab.workflows import scripting
 
+_ONLY_LISTED: tuple[Kind, ...] = ("removed", "added", "statistics", "tags")
 _project = click.argument("project", type=parameters.FILE)
 
 
@@ -35,8 +36,8 @@ def add_bank(project: Path, bank: Path, **arguments: Any) -> None:
     preview = scripting.add_bank(project, bank, **arguments)
     report_receipt(preview.receipt)
     changes = [] if preview.is_first else preview.plan.changes
-    say(*(f"{change.item_id}: {change.what}." for change in changes if change.what and change.kind != "details"))
-    for kind in ("removed", "added", "details"):
+    say(*(f"{change.item_id}: {change.what}." for change in changes if change.kind not in _ONLY_LISTED))
+    for kind in _ONLY_LISTED:
         if ids := [change.item_id for change in changes if change.kind == kind]:
             say(f"{KINDS[kind].capitalize()}: {listing(ids, 20)}.")
     outcome = "Nothing was saved. Items would be" if arguments["dry_run"] else "Saved. Items"
@@ -47,6 +48,7 @@ def add_bank(project: Path, bank: Path, **arguments: Any) -> None:
 @_project
 @click.argument("responses", type=parameters.FILE)
 @click.option("--key", type=parameters.FILE, help="A table of item_id and key, for items that the bank lacks.")
+@click.option("--own-keys", is_flag=True, help="Where its key and the bank's differ, score it by its own.")
 @click.option("--name", help="The administration's; the file's unless given.")
 @click.option("--cut", type=click.FloatRange(0, 1), help="The cut score, as a proportion correct.")
 @analysis_options

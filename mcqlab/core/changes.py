@@ -11,29 +11,34 @@ from mcqlab.core.identity import match_items
 from mcqlab.core.items import Bank
 from mcqlab.core.statistics import NO_STATISTICS, Statistics
 from mcqlab.core.versions import Content, Version, describe_edit, quote_edit
-from mcqlab.core.words import note_on
+from mcqlab.core.words import listing, note_on
 
 # In the order in which a reader needs to see them. "kept" is an edit made in the project that the file lacks.
-Kind = Literal["new key", "edited", "removed", "kept", "added", "details"]
+Kind = Literal["new key", "edited", "removed", "kept", "added", "statistics", "tags"]
 KINDS: dict[Kind, str] = {
     "new key": "with a new key",
     "edited": "edited",
     "removed": "removed",
     "kept": "kept as edited here",
     "added": "added",
-    "details": "with other tags or statistics",
+    "statistics": "with other statistics or estimates",
+    "tags": "with other tags",
 }
 
 
 @dataclass(frozen=True)
 class ItemChange:
-    """`can_be_cosmetic` if it makes a version in new words. `words` quotes those that differ."""
+    """`can_be_cosmetic` if it makes a version in new words. `words` quotes those that differ.
+
+    A change that `undoes_rekey` is made only if the user asks for it.
+    """
 
     item_id: str
     kind: Kind
     what: str = ""
     can_be_cosmetic: bool = False
     words: str = ""
+    undoes_rekey: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,9 @@ def plan_upload(
         items[uid] = replace(old if is_kept else old.with_version(version), tags=Tags.of(item))
         updates += [update] if update != ItemUpdate(uid) else []
         changes += (
-            _describe(old, version, update, is_kept, item_id) if uid in in_bank else [ItemChange(item_id, "added")]
+            _describe(old, version, update, is_kept, item_id, item_id in overwritten)
+            if uid in in_bank
+            else [ItemChange(item_id, "added")]
         )
     changes += [ItemChange(history.items[uid].tags.item_id, "removed") for uid in history.order if uid not in items]
     notes = note_on("Their statistics in the file are those of an earlier version, and stay with that", outdated, 10)
@@ -133,7 +140,9 @@ def _update(old: ItemHistory, version: Version, tags: Tags, supplied: Supplied, 
     return ItemUpdate(version.uid, None if is_settled else version, None if tags == old.tags else tags, new)
 
 
-def _describe(old: ItemHistory, version: Version, update: ItemUpdate, is_kept: bool, item_id: str) -> list[ItemChange]:
+def _describe(
+    old: ItemHistory, version: Version, update: ItemUpdate, is_kept: bool, item_id: str, is_overwritten: bool
+) -> list[ItemChange]:
     before: Content = old.version.content
     if is_kept:
         return [
@@ -141,9 +150,9 @@ def _describe(old: ItemHistory, version: Version, update: ItemUpdate, is_kept: b
         ]
     parts = [f"was {old.tags.item_id}"] if item_id != old.tags.item_id else []
     if version.number == old.current:
-        parts += ["tags"] if update.tags and replace(update.tags, item_id=old.tags.item_id) != old.tags else []
-        parts += ["statistics or estimates"] if update.supplied else []
-        return [ItemChange(item_id, "details", ", ".join(parts))] if parts else []
+        parts += [listing(tags, 4)] if update.tags and (tags := update.tags.differences(old.tags)) else []
+        kind: Kind = "statistics" if update.supplied else "tags"
+        return [ItemChange(item_id, kind, "; ".join(parts))] if parts or update.supplied else []
     parts.append(describe_edit(before, version.content))
     if version.number in old.versions:
         parts.append(f"back to version {version.number}")
@@ -160,5 +169,6 @@ def _describe(old: ItemHistory, version: Version, update: ItemUpdate, is_kept: b
             "; ".join(parts),
             is_new_wording,
             quote_edit(before, version.content),
+            old.is_rekey_undone_by(version) and not is_overwritten,
         )
     ]

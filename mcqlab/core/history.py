@@ -29,6 +29,11 @@ class Tags:
     def of(cls, item: Item) -> "Tags":
         return cls(item.item_id, item.family, item.subject, item.grade, item.level, item.split, dict(item.extra))
 
+    def differences(self, other: "Tags") -> list[str]:
+        """The names of the columns that differ, apart from the id."""
+        own, others = ({**vars(each), "item_id": "", "extra": "", **each.extra} for each in (self, other))
+        return [name for name in others | own if own.get(name, "") != others.get(name, "")]
+
 
 @dataclass(frozen=True)
 class Supplied:
@@ -59,13 +64,14 @@ NOTHING_SUPPLIED = Supplied()
 
 @dataclass(frozen=True)
 class ItemHistory:
-    """`current` is the number of the bank's version, and `uploaded` that of the last one that a file brought."""
+    """Version numbers: `current` is the bank's, `uploaded` the last from a file, and `edited` the last made here."""
 
     tags: Tags
     versions: Mapping[int, Version]
     supplied: Mapping[int, Supplied]
     current: int
     uploaded: int | None
+    edited: int | None = None
 
     @property
     def version(self) -> Version:
@@ -85,6 +91,14 @@ class ItemHistory:
         parent, number = twin or self.version, newest_first[0].number + 1
         wording = parent.wording if twin or is_cosmetic else number
         return Version(uid, number, Content.of(item, parent.content), parent.number, wording)
+
+    def is_rekey_undone_by(self, version: Version) -> bool:
+        """Whether it goes back to an earlier key, from one that was chosen in the project."""
+        if self.edited is None:
+            return False
+        chosen, key = self.versions[self.edited].variant().key_ids, version.variant().key_ids
+        earlier = {each.variant().key_ids for number, each in self.versions.items() if number != self.edited}
+        return self.version.variant().key_ids == chosen != key and key in earlier
 
     def with_version(self, version: Version) -> "ItemHistory":
         return replace(self, versions={**self.versions, version.number: version}, current=version.number)

@@ -20,7 +20,8 @@ def read_items(db: Connection) -> dict[int, ItemHistory]:
         supplied[uid][version] = from_json(Supplied, data)
     tags = {uid: data for uid, data, _ in db.execute("SELECT uid, data, max(change) FROM tags GROUP BY uid")}
     chosen = "SELECT uid, version FROM bank_versions JOIN bank_changes ON id = change {} ORDER BY uid, change"
-    current, uploaded = (dict(db.execute(chosen.format(only))) for only in ("", "WHERE kind = 'upload'"))
+    kinds = ("", "WHERE kind = 'upload'", "WHERE kind != 'upload'")
+    current, uploaded, edited = (dict(db.execute(chosen.format(only))) for only in kinds)
     return {
         uid: ItemHistory(
             from_json(Tags, tags[uid]) if uid in tags else Tags(first_id),
@@ -28,6 +29,7 @@ def read_items(db: Connection) -> dict[int, ItemHistory]:
             supplied[uid],
             current.get(uid) or max(versions[uid]),
             uploaded.get(uid),
+            edited.get(uid),
         )
         for uid, first_id in db.execute("SELECT uid, first_id FROM items")
         if uid in versions

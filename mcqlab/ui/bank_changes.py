@@ -1,11 +1,12 @@
 """What a new upload would change, and the bank's history."""
 
+from dataclasses import fields
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from mcqlab.core.changes import KINDS
+from mcqlab.core.changes import KINDS, ItemChange
 from mcqlab.store import Project
 from mcqlab.ui import layout, messages
 from mcqlab.workflows import banks, uploads
@@ -22,8 +23,9 @@ def confirm_upload(project: Project, preview: Preview) -> None:
             messages.cautions(
                 [f"Rows that cannot be read, whose items would not be in the bank: {len(left_out):,}.", *lines]
             )
-        changes = pd.DataFrame(map(vars, plan.changes), columns=["item_id", "kind", "what", "can_be_cosmetic", "words"])
-        is_reworded, is_kept = changes["can_be_cosmetic"].astype(bool), changes["kind"] == "kept"
+        changes = pd.DataFrame(map(vars, plan.changes), columns=[field.name for field in fields(ItemChange)])
+        is_reworded = changes["can_be_cosmetic"].astype(bool)
+        is_kept = (changes["kind"] == "kept") | changes["undoes_rekey"].astype(bool)
         changes["kind"] = changes["kind"].map(KINDS)
         cosmetic = _ticked(
             changes[is_reworded],
@@ -32,7 +34,10 @@ def confirm_upload(project: Project, preview: Preview) -> None:
             key,
         )
         overwritten = _ticked(
-            changes[is_kept], "Use the file's", "These stay as you changed them here, unless you tick them.", key
+            changes[is_kept],
+            "Use the file's",
+            "You changed these here. The file replaces that only if you tick them.",
+            key,
         )
         if len(others := changes[~is_reworded & ~is_kept]):
             layout.table(
@@ -41,12 +46,14 @@ def confirm_upload(project: Project, preview: Preview) -> None:
             )
         messages.notes(preview.notes)
         with st.container(horizontal=True):
-            if st.form_submit_button("Apply these changes", type="primary"):
-                uploads.apply_preview(project, uploads.revise_preview(project, preview, cosmetic, overwritten))
-                st.rerun()
-            if st.form_submit_button("Discard this file"):
-                uploads.discard_upload(project)
-                st.rerun()
+            is_applied = st.form_submit_button("Apply these changes", type="primary")
+            is_discarded = st.form_submit_button("Discard this file")
+        if is_applied:
+            uploads.apply_preview(project, uploads.revise_preview(project, preview, cosmetic, overwritten))
+        if is_discarded:
+            uploads.discard_upload(project)
+        if is_applied or is_discarded:
+            st.rerun()
 
 
 def history(project: Project) -> None:
@@ -55,12 +62,9 @@ def history(project: Project) -> None:
     if (last := banks.last_undoable_change(project)) and st.button(
         f"Undo the last {last.kind}", icon=":material/undo:", key=f"undo-change-{last.number}"
     ):
-        layout.confirm(
-            "Undo this change?",
-            banks.describe_undo(project, last),
-            "Undo it",
-            partial(banks.undo_change, project, last),
-        )
+        with messages.shown_errors():
+            lines = banks.describe_undo(project, last)
+            layout.confirm("Undo this change?", lines, "Undo it", partial(banks.undo_change, project, last))
     st.caption("A rekey is undone with its decision, on the Review page.")
 
 

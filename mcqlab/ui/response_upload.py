@@ -7,6 +7,7 @@ import streamlit as st
 from mcqlab.core.errors import InputError
 from mcqlab.formats.responses.coding import NoKeyError
 from mcqlab.formats.responses.options import AnswerFormat
+from mcqlab.formats.responses.read import OtherKeyError
 from mcqlab.ui import files, messages, state
 from mcqlab.workflows.scripting import add_responses
 
@@ -21,7 +22,7 @@ def is_waiting() -> bool:
 def upload_box() -> None:
     label = "Responses: a row per person or a row per answer. Names and e-mail addresses are not kept."
     if upload := files.new_upload(label, "responses"):
-        st.session_state[_WAITING] = {"file": upload, "key": None, "await_keys": False}
+        st.session_state[_WAITING] = {"file": upload, "key": None, "await_keys": False, "own_keys": False}
     if not (waiting := st.session_state.get(_WAITING)):
         return
     outcome = st.container()
@@ -35,7 +36,9 @@ def upload_box() -> None:
         _try_to_add(waiting, written)
         messages.problem(waiting["cause"])
     with st.container(horizontal=True):
-        if waiting["lacks_key"]:
+        if waiting["fault"] is OtherKeyError:
+            st.button("Score it by its own key", on_click=waiting.update, kwargs={"own_keys": True})
+        if waiting["fault"] is NoKeyError:
             st.button("Keep it until its bank comes", on_click=waiting.update, kwargs={"await_keys": True})
         st.button("Discard this file", on_click=waiting.clear)
 
@@ -43,16 +46,15 @@ def upload_box() -> None:
 def _try_to_add(waiting: dict[str, Any], written: AnswerFormat | None) -> None:
     """Only another key, format or bank can change the outcome, and a large file takes long to read."""
     project = state.project_for(waiting["file"].name)
-    if waiting.get("tried") == (attempt := (waiting["key"], written, waiting["await_keys"], project.revision("bank"))):
+    choices = {name: waiting[name] for name in ("key", "await_keys", "own_keys")}
+    if waiting.get("tried") == (attempt := (choices, written, project.revision("bank", "administrations"))):
         return
     try:
         with st.spinner("Reading the responses"):
-            added = add_responses(
-                project, waiting["file"], waiting["key"], answer_format=written, await_keys=waiting["await_keys"]
-            )
+            added = add_responses(project, waiting["file"], answer_format=written, **choices)
             # A click stops this run at its next use of Streamlit, its session included.
             waiting.clear()
         state.choose_administration(added.administration.number)
         st.rerun()
     except InputError as error:
-        waiting.update(tried=attempt, cause=error.message, lacks_key=isinstance(error, NoKeyError))
+        waiting.update(tried=attempt, cause=error.message, fault=type(error))

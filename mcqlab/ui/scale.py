@@ -13,7 +13,7 @@ from mcqlab.workflows import scale
 
 def link_to_scale(project: Project, analysed: AnalysedAdministration) -> None:
     if analysed.link and len(analysed.link.common):
-        left, right = st.columns(2, gap="medium")
+        left, right = st.columns([2, 3], gap="medium")
         with left:
             layout.plot(old_against_new(analysed.link))
         with right:
@@ -27,7 +27,8 @@ def link_to_scale(project: Project, analysed: AnalysedAdministration) -> None:
 
 def _anchors(project: Project, analysed: AnalysedAdministration, link: Link) -> None:
     administration = analysed.administration
-    table = link.common.assign(left_out=link.common["left_out"].map(LEFT_OUT)).sort_values("is_anchor", kind="stable")
+    causes = link.common["left_out"].mask(link.common["is_suspect"], "suspect")
+    table = link.common.assign(left_out=causes.map(LEFT_OUT)).sort_values("is_anchor", kind="stable")
     columns = {
         "is_anchor": st.column_config.CheckboxColumn("Anchor"),
         "item_id": layout.text("Item"),
@@ -35,7 +36,7 @@ def _anchors(project: Project, analysed: AnalysedAdministration, link: Link) -> 
         "b": layout.number("Here", help="At the slope that it had before."),
         "drift": layout.number("Drift", help="Above 0 if it is harder here."),
         "se_drift": layout.number("SE"),
-        "left_out": layout.text("Why not"),
+        "left_out": layout.text("Note", 200),
     }
     key = f"anchors-{administration.number}-{project.revision(*scale.SCALE_TOPICS)}"
     with st.form(key, border=False), messages.shown_errors():
@@ -73,10 +74,7 @@ def _source(project: Project) -> None:
             key=f"scale-source-{current}",
         )
         if st.button("Change the scale", disabled=picked == current) and picked:
-            lines = [
-                f"{sources[picked]} will set the scale, and the rest will be linked to it.",
-                "Every difficulty and ability moves; no score does. Fit any model of your own again afterwards.",
-            ]
+            lines = scale.describe_scale_change(project, picked)
             layout.confirm(
                 "Change the bank's scale?", lines, "Change it", partial(scale.set_scale_source, project, picked)
             )

@@ -16,6 +16,7 @@ from mcqlab.core.versions import Version
 from mcqlab.core.words import checked_name
 from mcqlab.formats.responses.ties import SAME_TEST, find_ties
 from mcqlab.measure.linking import can_set_scale, usable_parameters
+from mcqlab.measure.repeats import repeated_people
 from mcqlab.store import Project, administrations, banks, derived
 from mcqlab.store.administrations import Header
 from mcqlab.store.schema import get_setting, put_setting
@@ -65,6 +66,12 @@ def add_administration(
     # Counting one set twice would halve every variance.
     if twin := next((each for each in earlier.values() if each.digest == responses.digest), None):
         raise InputError(f"These responses are already in the project, as {twin.title}.")
+    for each in earlier.values():
+        if repeated := repeated_people(responses, each.responses):
+            raise InputError(
+                f"{repeated:,} of these people are already in the project with the same answers, in {each.title}. "
+                "Remove that first if this file replaces it, or upload only the people that it lacks."
+            )
     new = replace(Administration.of(responses, history, settings, _checked_cut(cut)), digest=responses.digest)
     is_keyed = any(item.keys for item in responses.items)
     can_set = is_keyed and can_set_scale(run_analysis(new))

@@ -12,7 +12,7 @@ from mcqlab.core.versions import Version, describe_edit
 from mcqlab.core.words import listing
 from mcqlab.formats.banks import KeyFormat
 from mcqlab.formats.tables import Problem, clean_text, limits
-from mcqlab.store import Project, administrations, banks, derived
+from mcqlab.store import Project, Transaction, administrations, banks, derived
 from mcqlab.store.schema import put_setting
 
 
@@ -111,6 +111,7 @@ def last_undoable_change(project: Project) -> BankChange | None:
 
 def describe_undo(project: Project, change: BankChange) -> list[str]:
     with project.read() as db:
+        _refuse_if_rekeyed(db, get_history(project), change)
         tied = administrations.tied_by(db, change.number)
         names = [header.name for header in administrations.list_headers(db) if header.number in tied]
     untied = f"These are no longer tied to the bank, and lose any keys that it gave them: {listing(names, 10)}."
@@ -127,12 +128,16 @@ def undo_change(project: Project, change: BankChange) -> None:
     if change != last_undoable_change(project):
         raise InputError("This is no longer the bank's last change, so nothing was undone.")
     with project.write("bank", "administrations", "decisions", "upload", seen=revision) as db:
-        if rekeyed := [history.items[uid].tags.item_id for uid in banks.items_changed_since(db, change.number)]:
-            raise InputError(f"Since then, {listing(rekeyed)} was rekeyed. Undo that on the Review page first.")
+        _refuse_if_rekeyed(db, history, change)
         banks.delete_change(db, change.number)
         if change.kind == "upload":
             banks.delete_file(db)
             put_setting(db, "upload_pending", None)
+
+
+def _refuse_if_rekeyed(db: Transaction, history: BankHistory, change: BankChange) -> None:
+    if rekeyed := [history.items[uid].tags.item_id for uid in banks.items_changed_since(db, change.number)]:
+        raise InputError(f"Since then, {listing(rekeyed)} was rekeyed. Undo that on the Review page first.")
 
 
 def _check_edit(stem: str, texts: Mapping[int, str], keys: Sequence[int], passage: str) -> None:

@@ -106,7 +106,15 @@ def decide(project: Project, proposal: Proposal) -> None:
         uid = get_history(project).current[item_id].version.uid
     else:
         uid = get_administration(project, proposal.present).item(item_id)[1].uid
-    places = [each.title for each, _ in changes] + [FUTURE] * bool(update)
+    keys = {each.title: changed.keys for each, changed in changes}
+    keys |= {FUTURE: update.version.content.keys} if update and update.version else {}
+    # The same option may have another letter in another version.
+    places = [
+        f"{place} (there {' or '.join(own)})"
+        if proposal.action == "rekey" and set(own) != set(proposal.keys)
+        else place
+        for place, own in keys.items()
+    ]
     detail = (
         [f"from {' or '.join(reach.keys) or 'no key'} to {' or '.join(sorted(proposal.keys))}"]
         if proposal.action == "rekey"

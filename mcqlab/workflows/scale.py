@@ -2,9 +2,14 @@
 
 from collections.abc import Collection
 
-from mcqlab.core.administration import ScaleSource
+import numpy as np
+
+from mcqlab.core.administration import Model, ScaleSource
 from mcqlab.core.errors import InputError
 from mcqlab.core.items import Bank
+from mcqlab.core.responses import Responses
+from mcqlab.core.words import note_on
+from mcqlab.measure.irt.calibration import FEWEST_ANSWERS
 from mcqlab.measure.linking import AnalysedAdministration, Scale, build_scale, usable_parameters
 from mcqlab.measure.linking.observed import best_statistics
 from mcqlab.store import Project, administrations, banks, decisions, derived
@@ -20,8 +25,7 @@ MEASURED_TOPICS = (*ANNOTATED_TOPICS, *SCALE_TOPICS)
 
 @derived(*SCALE_TOPICS, keep=2)
 def get_scale(project: Project) -> Scale:
-    analysed = list(map(analyse_as_far_as_possible, get_administrations(project).values()))
-    return build_scale(analysed, get_history(project).imported_parameters, read_scale_source(project))
+    return _scale_if(project, read_scale_source(project))
 
 
 def read_scale_source(project: Project) -> ScaleSource | None:
@@ -50,10 +54,26 @@ def list_scale_sources(project: Project) -> dict[ScaleSource, str]:
     return sources | {number: each.administration.title for number, each in every if each.calibration}
 
 
+def describe_scale_change(project: Project, source: ScaleSource) -> list[str]:
+    return [
+        f"{list_scale_sources(project).get(source, 'This')} will set the scale.",
+        *_say_kept_apart(project, _scale_if(project, source)),
+        "Every difficulty and ability moves; no score does. Fit any model of your own again afterwards.",
+    ]
+
+
 def set_scale_source(project: Project, source: ScaleSource) -> None:
     if source not in list_scale_sources(project):
         raise InputError("This cannot set the scale, since it has no calibration.")
     project.set_setting("scale", source)
+
+
+def model_of_scale(project: Project, responses: Responses) -> Model | None:
+    """A 3PL, if the scale has one for most of the common items and there are answers enough to fit it."""
+    variants = get_history(project).variants
+    common = get_scale(project).parameters({name: variants[name] for name in responses.item_ids if name in variants})
+    is_large = np.median(responses.choices.count(None, axis=0)) >= FEWEST_ANSWERS["3pl"]
+    return "3pl" if is_large and (common["c"] > 0).mean() > 0.5 else None
 
 
 def choose_anchors(project: Project, number: int, anchors: Collection[str] | None) -> None:
@@ -88,7 +108,7 @@ def describe_removal(project: Project, number: int) -> list[str]:
         lines.append(
             "The bank's difficulties, and links made through its items, are worked out without it. No score changes."
         )
-    return lines
+    return [*lines, *_say_kept_apart(project, _scale_if(project, read_scale_source(project), without=number))]
 
 
 def remove_administration(project: Project, number: int) -> None:
@@ -101,3 +121,12 @@ def remove_administration(project: Project, number: int) -> None:
         banks.delete_unused_versions(db)
         if get_setting(db, "scale", object) == number:
             put_setting(db, "scale", None)
+
+
+def _scale_if(project: Project, source: ScaleSource | None, without: int | None = None) -> Scale:
+    kept = (each for number, each in get_administrations(project).items() if number != without)
+    return build_scale(list(map(analyse_as_far_as_possible, kept)), get_history(project).imported_parameters, source)
+
+
+def _say_kept_apart(project: Project, later: Scale) -> tuple[str, ...]:
+    return note_on("These would have no link, and leave the scale", later.keeps_apart(get_scale(project)), 20)

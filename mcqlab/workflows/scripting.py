@@ -20,8 +20,8 @@ from mcqlab.formats.tables import Source, Upload, csv_bytes, load, write_folder
 from mcqlab.measure.linking import AnalysedAdministration
 from mcqlab.store import Project
 from mcqlab.workflows import administrations, uploads
-from mcqlab.workflows.banks import Corrections, get_history
-from mcqlab.workflows.scale import get_analysed
+from mcqlab.workflows.banks import Corrections, get_history, mark_cosmetic
+from mcqlab.workflows.scale import get_analysed, model_of_scale
 
 ProjectPath = str | Path | Project
 _ADMINISTRATION_FILE = re.compile(r"(items|options|persons|information|flags|dif)\.csv|summary\.json")
@@ -43,7 +43,7 @@ def add_bank(
     """Add or update the bank, creating the project if need be. The result's `plan` lists the changes.
 
     Edits to the `cosmetic` ids keep their statistics. An edit or a rekey made in the project stays if the file's row
-    has not changed, unless its id is in `overwrite`.
+    has not changed, and a changed row that would undo a rekey is refused, unless its id is in `overwrite`.
     """
     file = Upload("The data frame", csv_bytes(bank)) if isinstance(bank, pd.DataFrame) else load(bank)
     with _opened(project, keep_new=not dry_run) as opened:
@@ -61,6 +61,10 @@ def add_bank(
             raise InputError(f"{file.name} has no item {listing(sorted(unknown))}.")
         if not dry_run:
             uploads.apply_preview(opened, preview)
+            # An edit that an earlier upload made can still be called cosmetic.
+            for item in preview.plan.items.values():
+                if item.tags.item_id in cosmetic and item.version.parent and not item.version.is_cosmetic:
+                    mark_cosmetic(opened, item.version, True)
     return preview
 
 
@@ -81,19 +85,35 @@ def add_responses(
     encoding: str | None = None,
     sheet: str | None = None,
     await_keys: bool = True,
+    own_keys: bool = False,
 ) -> AnalysedAdministration:
     """Add an administration, tied to the bank's current versions. `cut` is a proportion correct.
 
     Raw answers with no key and no bank wait for a bank to score them, unless `await_keys` is off.
+    With `own_keys`, the file's or `key`'s keys hold where the bank's differ, as for a sitting before a rekey.
     """
     with _opened(project) as opened:
         revision, bank = opened.revision(*administrations.TOPICS), get_history(opened).bank
-        reading = {"group": group, "answer_format": answer_format, "encoding": encoding, "sheet": sheet}
-        read = read_responses(responses, key, bank or None, unkeyed="await" if await_keys else "keep", **reading)  # type: ignore[arg-type]
+        read = read_responses(
+            responses,
+            key,
+            bank or None,
+            group=group,
+            answer_format=answer_format,
+            encoding=encoding,
+            sheet=sheet,
+            unkeyed="await" if await_keys else "keep",
+            own_keys=own_keys,
+        )
         read = replace(read, name=checked_name(name)) if name else read
         group = read.group_column(group) if group else administrations.usual_settings(read).group
         settings = AnalysisSettings(
-            model, priors, group, reference, blanks, None if anchors is None else anchors_as_text(anchors)
+            model or model_of_scale(opened, read),
+            priors,
+            group,
+            reference,
+            blanks,
+            None if anchors is None else anchors_as_text(anchors),
         )
         number = administrations.add_administration(opened, read, revision, settings, cut)
     return get_analysed(opened, number)

@@ -8,7 +8,10 @@ from mcqlab.core.administration import Tie
 from mcqlab.core.changes import UploadPlan, plan_upload
 from mcqlab.core.decisions import ACTIONS, Decision, now
 from mcqlab.core.errors import InputError
+from mcqlab.core.history import BankHistory
+from mcqlab.core.items import Bank
 from mcqlab.core.records import to_json
+from mcqlab.core.words import listing
 from mcqlab.formats.banks import AmbiguousKeysError, Receipt, parse_bank, read_bank_table
 from mcqlab.formats.tables import Table, Upload, delimited, load
 from mcqlab.measure.linking import usable_parameters
@@ -52,6 +55,12 @@ def revise_preview(project: Project, seen: Preview, cosmetic: Collection[str], o
 
 def apply_preview(project: Project, preview: Preview) -> None:
     plan, read, file = preview.plan, preview.receipt, preview.file
+    if undone := [change.item_id for change in plan.changes if change.undoes_rekey]:
+        raise InputError(
+            f"{file.name} would undo a rekey made in the project: {listing(undone, 10)}. "
+            "Put the new key in the file, or choose to use the file's.",
+            "Pass --overwrite ID for that.",
+        )
     notes = (
         *read.notes,
         *([] if preview.is_first else [f"Against the bank before it: {plan.summary}."]),
@@ -187,7 +196,16 @@ def _compare(
     notes = (*plan.notes, *notes)
     if has_answers and _moves_parameters(project, plan):
         notes += ("This file changes the imported parameters. If they set the scale, administrations are linked anew.",)
+    if isinstance(project.setting("scale", object), int) and _brings_parameters(receipt.bank):
+        notes += (
+            "An administration sets the bank's scale, so this file's difficulties are not used. "
+            "To use them, change what sets the scale on the Responses page.",
+        )
     return Preview(file, receipt, corrections, plan, ties, notes, not history.order, revision)
+
+
+def _brings_parameters(bank: Bank) -> bool:
+    return bool(usable_parameters(BankHistory.of(bank).imported_parameters)) if bank.statistics else False
 
 
 def _moves_parameters(project: Project, plan: UploadPlan) -> bool:

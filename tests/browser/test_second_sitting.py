@@ -56,6 +56,24 @@ def test_an_upload_is_previewed_applied_and_undone_and_an_item_is_edited(two_yea
     )
 
 
+def test_a_file_with_an_older_key_undoes_no_rekey_and_a_past_sitting_can_keep_it(two_years, tab, project, tmp_path):
+    decide(project, Proposal("Q1", "rekey", keys=("D",)))
+    (path := tmp_path / "v2.csv").write_bytes(as_upload(edited(BANK, "Q1", stem="What of market number one?")).data)
+    tab.open("bank")
+    tab.upload(path)
+    tab.click("Apply these changes")
+    tab.sees("would undo a rekey made in the project: Q1")
+    tab.click("Discard this file")
+    past = sitting(range(5), seed=5)
+    past.loc[len(past)] = ["KEY", *"ABCDA"]
+    past.to_csv(path := tmp_path / "2024.csv", index=False)
+    tab.go("Responses")
+    tab.upload(path)
+    tab.click("Score it by its own key")
+    tab.sees("These keep their own key, which is not the bank's: Q1.")
+    assert get_bank(project)["Q1"].key == "D"
+
+
 def test_selecting_an_administration_changes_no_export_and_anchors_can_be_ticked(two_years, tab, project):
     exports = []
     for name in ("2025.csv", "2026.csv"):

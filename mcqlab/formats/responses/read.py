@@ -26,6 +26,10 @@ _LONG_READING = "A row with an empty answer counts as wrong; an item without a r
 Unkeyed = Literal["leave out", "keep", "await"]
 
 
+class OtherKeyError(InputError):
+    """The responses come with a key that is not the bank's."""
+
+
 def read_responses(
     source: Source,
     key: Source | Mapping[str, str] | None = None,
@@ -36,12 +40,14 @@ def read_responses(
     encoding: str | None = None,
     sheet: str | None = None,
     unkeyed: Unkeyed = "leave out",
+    own_keys: bool = False,
 ) -> Responses:
     """Read a wide table (a row per person) or a long one (a row per answer).
 
     Raw answers need a `key` (a file, or a mapping from item id), a `bank`, or a row named KEY; 0 and 1 need none.
     `group` names a column of groups whose header is not a usual one.
     Items without a key are left out, or kept so that they can be given one; with "await", even if none has a key.
+    A key that differs from the bank's is refused, unless the responses are to keep their `own_keys`.
     """
     bank = None if bank is None else as_bank(bank)
     table = read_categories(source, columns.header_score, encoding=encoding, sheet=sheet)
@@ -50,7 +56,7 @@ def read_responses(
     grid = to_grid(table, keys or (bank.by_id if bank else {}), group)
     grid, keyed, notes = _with_keys(grid, keys, bank, keeps_unkeyed=unkeyed != "leave out")
     coded = coding.code_answers(grid, keyed, answer_format, needs_keys=unkeyed != "await")
-    _compare_keys(grid, keyed, coded)
+    notes += _compare_keys(grid, keyed, coded, own_keys)
     took_part = np.asarray((coded.choices.values > OMITTED).sum(1) > 0)
     choices = coded.choices if took_part.all() else coded.choices.take(np.flatnonzero(took_part))
     notes += note_on("Rows of people who answered nothing, and were left out", grid.about.index[~took_part])
@@ -140,16 +146,21 @@ def _keep_columns(grid: Grid, kept: Sequence[int]) -> Grid:
     )
 
 
-def _compare_keys(grid: Grid, keyed: Sequence[Keyed], coded: coding.Coded) -> None:
+def _compare_keys(grid: Grid, keyed: Sequence[Keyed], coded: coding.Coded, own_keys: bool) -> tuple[str, ...]:
     """Two keys that disagree may describe different forms, so neither is taken on trust."""
+    others = []
     for name, column, item in zip(grid.item_ids, keyed, coded.items, strict=True):
         own = grid.keys.get(name)
         if own and own != column.key and simple_label(own) != simple_label(column.key or ""):
             raise InputError(f"{grid.name} keys {name} as {own}, and the key file as {column.key}. Make them agree.")
         if column.item and not coded.is_scored and item.key != column.item.key:
-            raise InputError(
-                f"{name} is keyed {item.key} for {grid.name}, and {column.item.key} in the bank. Make them agree."
-            )
+            if not own_keys:
+                raise OtherKeyError(
+                    f"{name} is keyed {item.key} for {grid.name}, and {column.item.key} in the bank. Make them agree.",
+                    "In a project, --own-keys keeps the key that it was sat under.",
+                )
+            others.append(name)
+    return note_on("These keep their own key, which is not the bank's", others, 10)
 
 
 def _people(name: str, about: pd.DataFrame, group: str | None) -> pd.DataFrame:

@@ -65,6 +65,10 @@ def find_ties(responses: Responses, untied: Mapping[str, int], bank: Mapping[str
             )
     ids, others = {n: name for name, n in untied.items()}, set(keyed).intersection(ties) - set(agreeing(letters))
     notes = [f"{responses.name} is tied to the bank by {counted(len(ties), 'item')}."] if ties else []
+    late = [ids[position] for position, tie in ties.items() if tie.scoring == "pretest"]
+    notes += note_on(
+        f"In {responses.name} these get their key only now, and are pretest items until you score them", late
+    )
     notes += note_on(
         f"In {responses.name} these keep their own key, which is not the bank's", [ids[n] for n in sorted(others)]
     )

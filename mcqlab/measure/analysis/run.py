@@ -80,14 +80,21 @@ def analyze(
     )
 
 
-def _notes(responses: Responses, calibration: irt.Calibration | None) -> Iterator[str]:
-    if (people := responses.scores.people) < _FEW_PEOPLE:
-        yield f"With {counted(people, 'test taker')}, every figure here is very rough. Go by the intervals."
-    if calibration and (anchors := calibration.items["is_anchor"].sum()):
+def fixed_anchor_notes(calibration: irt.Calibration) -> Iterator[str]:
+    if anchors := calibration.items["is_anchor"].sum():
         yield (
             f"The scale is that of {counted(anchors, 'anchor')}. On it, these test takers have a mean of "
             f"{calibration.mean:.2f} and a standard deviation of {calibration.sd:.2f}."
         )
+
+
+def _notes(responses: Responses, calibration: irt.Calibration | None) -> Iterator[str]:
+    if (people := responses.scores.people) < _FEW_PEOPLE:
+        yield f"With {counted(people, 'test taker')}, every figure here is very rough. Go by the intervals."
+    yield from fixed_anchor_notes(calibration) if calibration else ()
+    for scoring, label in (("pretest", "Pretest items"), ("dropped", "Dropped items")):
+        uncounted = [item.item_id for item in responses.items if item.scoring == scoring and item.keys]
+        yield from note_on(f"{label}, which count in no score", uncounted, 10)
     if len(responses.items) > MOST_ITEMS_FOR_Q3:
         yield f"Q3 is not worked out for over {MOST_ITEMS_FOR_Q3:,} items."
     if not responses.scores.is_complete:

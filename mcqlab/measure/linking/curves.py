@@ -2,6 +2,9 @@
 
 Where an item's test takers lie, its logit is nearly a straight line in θ: height + slope · (θ - centre). At that
 `centre` the errors of the height and of the slope are independent, so two precisions say all that is needed.
+
+A calibration as a whole is also a little stretched and shifted against the true scale. Its items share that error, and
+so does all that is linked through them, so pooling never shrinks it. The `SHARED` columns hold its covariance.
 """
 
 from collections.abc import Sequence
@@ -21,6 +24,7 @@ TYPICAL_VARIANCE = 0.2
 IMPORTED_ERROR = 0.1
 # How far real items' slopes lie from the one that a Rasch model gives them all, as a share of it.
 _SLOPE_SPREAD = 0.3
+SHARED = ["of_stretch", "of_both", "of_shift"]
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(21)
 
 
@@ -52,16 +56,31 @@ class Takers:
         return weighted.sum(1) / self.weights.sum(1), slopes
 
 
-def calibrated_curves(items: pd.DataFrame, calibration: irt.Calibration) -> pd.DataFrame:
-    """`items` are rows of the calibration's, with parameters."""
+def shared_variance(shared: Floats, place: Floats) -> Floats:
+    """At these places on the scale. The last axis of `shared` is as in `SHARED`."""
+    return np.asarray(shared[..., 0] * place**2 + 2 * shared[..., 1] * place + shared[..., 2])
+
+
+def error_of_sample(calibration: irt.Calibration) -> Floats:
+    """Where a sample sets the scale, its mean is the origin and, except for a Rasch model, its SD is the unit."""
+    people, mean = len(calibration.persons), calibration.mean
+    of_stretch = 0.0 if calibration.model == "rasch" else 1 / (2 * people)
+    return np.array([of_stretch, -mean * of_stretch, calibration.total_sd**2 / people + mean**2 * of_stretch])
+
+
+def calibrated_curves(items: pd.DataFrame, calibration: irt.Calibration, shared: Floats) -> pd.DataFrame:
+    """`items` are rows of the calibration's. Their `own_error` is what is left of `se_b` without the `shared` one."""
     takers = Takers.of(items, calibration.mean, calibration.total_sd)
     # Abilities are known only roughly, which blurs a slope but hardly a height.
     slope_variance = 1 / (takers.spreads * np.clip(np.nan_to_num(calibration.reliability), 0.05, 1))
     if calibration.model == "rasch":
         slope_variance = slope_variance + (_SLOPE_SPREAD * items["a"].to_numpy()) ** 2
     # An anchor that the user fixed has no error of its own.
+    variance = items["se_b"].mask(items["is_anchor"].astype(bool), IMPORTED_ERROR).fillna(np.inf) ** 2
+    own = np.maximum(variance - shared_variance(shared, items["b"].to_numpy()), variance / 100)
     return items[["a", "b", "c", "n"]].assign(
-        se_b=items["se_b"].mask(items["is_anchor"].astype(bool), IMPORTED_ERROR).fillna(np.inf),
+        own_error=own**0.5,
+        **dict(zip(SHARED, shared.T, strict=True)),
         centre=takers.centres,
         height_precision=takers.weights.sum(1),
         slope_precision=1 / slope_variance,
@@ -77,7 +96,8 @@ def imported_curves(imported: Sequence[Statistics]) -> pd.DataFrame:
     precision = np.fmin(TYPICAL_VARIANCE * table.pop("respondents"), (table["a"] * IMPORTED_ERROR) ** -2)
     return table.assign(
         n=0,
-        se_b=precision**-0.5 / table["a"],
+        own_error=precision**-0.5 / table["a"],
+        **dict.fromkeys(SHARED, 0.0),
         centre=table["b"],
         height_precision=precision,
         slope_precision=1 / (1 / precision + slope_variance),
@@ -92,12 +112,15 @@ def pool(curves: pd.DataFrame) -> pd.DataFrame:
     terms = {
         "slope": by_slope * curves["a"],
         "height": by_height * curves["a"] * (curves["centre"] - curves["b"]),
-        "centre": by_height * curves["centre"],
-        "c": by_height * curves["c"],
-        "b_precision": curves["se_b"] ** -2,
+        "b_precision": curves["own_error"] ** -2,
     }
+    averaged = ["centre", "c", *SHARED]
+    terms |= {name: by_height * curves[name] for name in averaged}
     sums = curves[["n", "height_precision", "slope_precision"]].assign(**terms).groupby(level=0).sum()
-    a = sums.pop("slope") / sums["slope_precision"]
-    centre, height, c = (sums.pop(name) / sums["height_precision"] for name in ("centre", "height", "c"))
-    se_b = sums.pop("b_precision") ** -0.5
-    return sums.assign(a=a, b=centre - height / a, c=c, se_b=se_b, centre=centre)
+    sums[[*averaged, "height"]] = sums[[*averaged, "height"]].div(sums["height_precision"], axis=0)
+    a, height, own_error = (
+        sums.pop("slope") / sums["slope_precision"],
+        sums.pop("height"),
+        sums.pop("b_precision") ** -0.5,
+    )
+    return sums.assign(a=a, b=sums["centre"] - height / a, own_error=own_error)

@@ -4,7 +4,7 @@ It is fitted by weighted least squares to the common items' heights and to their
 error in both calibrations as its weight.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ import pandas as pd
 
 from mcqlab.core.matrix import Floats
 from mcqlab.core.proportions import bonferroni_z
-from mcqlab.measure.linking.curves import Takers
+from mcqlab.measure.linking.curves import SHARED, Takers, shared_variance
 
 LeftOut = Literal["", "drifted", "suspect", "unticked", "no agreement"]
 LEFT_OUT: dict[LeftOut, str] = {
@@ -24,25 +24,27 @@ LEFT_OUT: dict[LeftOut, str] = {
 }
 DRIFT = 0.3
 FEWEST_TO_CHECK = 3
+FEWEST_FOR_A_FIRM_LINK = 5
 # The log of a group's spread of abilities, over that of the scale's own group, has a prior of this SD.
 _SPREAD_PRIOR_SD = 0.5
 # Common items whose median drift is over this are taken for other items under the same ids.
 _UNRELATED = 0.5
+# If this share of the common items seems harder, they are as likely the sound ones among items that have leaked.
+_TOO_MANY_HARDER = 0.25
 _MOST_ROUNDS, _STEP = 30, 1e-5
 
 
 @dataclass(frozen=True)
 class Line:
-    """`covariance` is that of (log stretch, shift)."""
+    """`shared` is the error that it gives all that it carries, as in `SHARED`."""
 
     stretch: float = 1.0
     shift: float = 0.0
-    covariance: Floats = field(default_factory=lambda: np.zeros((2, 2)))
+    shared: Floats = field(default_factory=lambda: np.zeros(len(SHARED)))
 
     def error_at(self, theta: Floats) -> Floats:
-        """The link's standard error on the bank's scale, at these places on the calibration's own."""
-        by_line = np.stack([self.stretch * np.asarray(theta), np.ones_like(theta)], -1)
-        return np.asarray(np.sqrt(((by_line @ self.covariance) * by_line).sum(-1)))
+        """The standard error on the bank's scale, at these places on the calibration's own."""
+        return np.sqrt(shared_variance(self.shared, self.stretch * np.asarray(theta) + self.shift))
 
 
 @dataclass(frozen=True)
@@ -50,15 +52,20 @@ class Link:
     """`lines` has one for each set of items that test takers connect, or is empty if any set has no anchor.
 
     `common` has `item_id`, `bank_b`, the `b` that would fit here at the bank's slope, their difference `drift`,
-    `se_drift`, `is_anchor` and `left_out`.
+    `se_drift`, `is_anchor`, `left_out`, `is_suspect`, and `has_other_model` where only one side allows for guessing.
     """
 
     lines: tuple[Line, ...]
     common: pd.DataFrame = field(repr=False)
+    unlinked_sets: tuple[int, ...] = ()
 
     @property
     def anchors(self) -> int:
         return int(self.common["is_anchor"].sum())
+
+    @property
+    def under_other_model(self) -> list[str]:
+        return list(self.common["item_id"][self.common["has_other_model"]])
 
 
 def fit_link(
@@ -70,27 +77,35 @@ def fit_link(
     """
     pairs = _Pairs(new, old, takers, usual_stretch, is_stretch_fixed)
     is_ticked, is_unticked = (new["choice"].eq(choice).to_numpy(bool) for choice in (True, False))
-    is_sound = ~new["is_suspect"].to_numpy(bool) & ~is_unticked
-    has_drifted, is_unrelated = np.zeros(len(new), bool), False
+    is_suspect = new["is_suspect"].to_numpy(bool)
+    is_sound = ~is_suspect & ~is_unticked
+    has_drifted, is_disputed = np.zeros(len(new), bool), False
     line = pairs.fit(is_sound, is_robust=True) if is_sound.any() else Line()
     if is_sound.sum() >= FEWEST_TO_CHECK:
-        is_unrelated = pairs.are_unrelated(line, is_sound)
+        are_unrelated = pairs.are_unrelated(line, is_sound)
         line, has_drifted = _set_drifted_aside(pairs, line, is_sound)
-        is_unrelated = is_unrelated or 2 * has_drifted[is_sound].sum() > is_sound.sum()
-    is_anchor = is_ticked | (is_sound & ~has_drifted & (not is_unrelated))
+        harder = (has_drifted & is_sound & (pairs.drift(line)[0] > 0)).sum()
+        is_split = 2 * has_drifted[is_sound].sum() > is_sound.sum() or harder >= max(
+            2, _TOO_MANY_HARDER * is_sound.sum()
+        )
+        is_disputed = are_unrelated or is_split
+    is_anchor = is_ticked | (is_sound & ~has_drifted & (not is_disputed))
     line = pairs.fit(is_anchor) if is_anchor.any() else line
     drift, error = pairs.drift(line)
-    is_measured = (is_anchor.any() and len(new) >= FEWEST_TO_CHECK) & ~new["is_suspect"].to_numpy(bool)
-    causes = [is_anchor, is_unticked, ~is_sound, np.full(len(new), is_unrelated)]
-    common = new[["item_id"]].assign(
+    is_measured = (is_sound.any() and len(new) >= FEWEST_TO_CHECK) & ~is_suspect
+    causes = {"": is_anchor, "suspect": is_suspect, "no agreement": is_sound & is_disputed, "drifted": has_drifted}
+    common = new[["item_id", "is_suspect"]].assign(
         bank_b=old["b"].to_numpy(),
         b=old["b"].to_numpy() + drift,
         drift=np.where(is_measured, drift, np.nan),
         se_drift=np.where(is_measured, error, np.nan),
         is_anchor=is_anchor,
-        left_out=np.select(causes, ["", "unticked", "suspect", "no agreement"], "drifted"),
+        left_out=np.select(list(causes.values()), list(causes), "unticked"),
+        has_other_model=(new["c"] > 0) != (old["c"] > 0),
     )
-    return line if is_anchor.any() else None, common
+    if not is_anchor.any():
+        return None, common
+    return replace(line, shared=line.shared + old[SHARED].to_numpy()[is_anchor].mean(0)), common
 
 
 def _set_drifted_aside(pairs: "_Pairs", line: Line, is_sound: np.ndarray) -> tuple[Line, np.ndarray]:
@@ -147,7 +162,10 @@ class _Pairs:
                 break
         # Where anchors scatter by more than their errors, the link is that much less certain.
         scatter = max(1.0, float((weights * z**2)[: chosen.sum()].sum()) / max(chosen.sum() - 1, 1))
-        return Line(float(np.exp(point[0]).round(9)), float(point[1]), scatter * covariance)
+        # The stretch was fitted about the calibration's origin, and is wanted about the bank's.
+        moved = np.array([[1, 0], [-point[1], 1]])
+        shared = (scatter * moved @ covariance @ moved.T)[np.triu_indices(2)]
+        return Line(float(np.exp(point[0]).round(9)), float(point[1]), shared)
 
     def drift(self, line: Line) -> tuple[Floats, Floats]:
         """How much harder each item is than on the bank's scale, and the error of that."""

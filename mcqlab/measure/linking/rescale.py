@@ -8,6 +8,7 @@ import pandas as pd
 from mcqlab.core.matrix import Ints
 from mcqlab.measure import irt
 from mcqlab.measure.analysis import Analysis
+from mcqlab.measure.analysis.run import fixed_anchor_notes
 from mcqlab.measure.linking.link import Link
 
 
@@ -47,7 +48,8 @@ def rescale(analysis: Analysis, calibration: irt.Calibration, link: Link, scale:
         form_means=tuple(usual_stretch * mean + usual_shift for mean in calibration.form_means),
     )
     items, persons = moved_items(analysis.items), moved_people(analysis.persons)
-    return replace(analysis, items=items, persons=persons, calibration=moved, fit=fit, scale=scale)
+    notes = tuple(note for note in analysis.notes if note not in fixed_anchor_notes(calibration))
+    return replace(analysis, items=items, persons=persons, calibration=moved, fit=fit, scale=scale, notes=notes)
 
 
 def _sets_of_people(analysis: Analysis, set_of_item: pd.Series) -> Ints:

@@ -14,16 +14,23 @@ import pandas as pd
 from mcqlab.core.administration import Administration, ScaleSource
 from mcqlab.core.statistics import Statistics
 from mcqlab.core.versions import Variant
-from mcqlab.core.words import counted, note_on
 from mcqlab.measure import irt
 from mcqlab.measure.analysis import Analysis
 from mcqlab.measure.classical import Totals
-from mcqlab.measure.linking.curves import Takers, calibrated_curves, imported_curves, pool
-from mcqlab.measure.linking.link import LEFT_OUT, Line, Link, fit_link
+from mcqlab.measure.linking.curves import (
+    SHARED,
+    Takers,
+    calibrated_curves,
+    error_of_sample,
+    imported_curves,
+    pool,
+    shared_variance,
+)
+from mcqlab.measure.linking.link import FEWEST_FOR_A_FIRM_LINK, Line, Link, fit_link
 from mcqlab.measure.linking.rescale import rescale
+from mcqlab.measure.linking.words import describe_link, why_apart
 
 Standing = Literal["sets the scale", "linked", "kept apart"]
-FEWEST_FOR_A_FIRM_LINK = 5
 # Difficulties that are spread more widely than this are not in logits.
 _WIDEST_SPREAD = 3.0
 # In logits or ability SDs. A difficulty known less well than this says nothing, and is withheld.
@@ -75,28 +82,10 @@ class AnalysedAdministration:
             return ["This administration sets the bank's scale."]
         if not self.calibration:
             return ["Not on the bank's scale, since it has no calibration."]
-        if not (self.link and self.link.lines):
-            return [f"Not on the bank's scale, so its θ and b cannot be compared with others'. {self._why_apart()}"]
-        anchors, common = self.link.anchors, self.link.common
-        error = self.scale_error
-        lines = [
-            f"Linked to the bank's scale through {counted(anchors, 'anchor')}, with an error of {error:.2f}. On it, "
-            f"these people have a mean of {self.calibration.mean:.2f} and an SD of {self.calibration.total_sd:.2f}."
-        ]
-        if anchors < FEWEST_FOR_A_FIRM_LINK:
-            lines.append("Weak link: with so few anchors, comparisons are rough and drift may go unseen.")
-        for cause, ids in common[~common["is_anchor"]].groupby("left_out")["item_id"]:
-            lines += note_on(f"Left out of the link ({LEFT_OUT[cause].lower()})", ids, 10)
-        return lines
-
-    def _why_apart(self) -> str:
-        if self.calibration and not self.calibration.is_connected:
-            return "Its forms share no items, and not every one has an anchor on the scale."
-        if not self.link or self.link.common.empty:
-            return "None of its items is on the scale in the same wording and with the same key."
-        if (self.link.common["left_out"] == "no agreement").any():
-            return "Its common items disagree too much with their earlier difficulties to be the same items."
-        return "Every common item is left out."
+        if self.link and self.link.lines:
+            return describe_link(self.link, self.calibration, self.scale_error)
+        why = why_apart(self.link, self.calibration)
+        return [f"Not on the bank's scale, so its θ and b cannot be compared with others'. {why}"]
 
 
 @dataclass(frozen=True)
@@ -116,6 +105,11 @@ class Scale:
         kinds = [~table["is_imported"].eq(True), table["n"] == 0]
         source = np.select(kinds, ["calibrated", "imported"], "imported and updated")
         return table[["a", "b", "c", "se_b", "n"]].assign(source=source)
+
+    def keeps_apart(self, earlier: "Scale") -> list[str]:
+        """The titles of the administrations that were on the `earlier` scale, and are not on this one."""
+        apart = {number: each for number, each in self.administrations.items() if not each.is_on_scale}
+        return [each.administration.title for n, each in apart.items() if earlier.administrations[n].is_on_scale]
 
 
 def usable_parameters(imported: Mapping[Variant, Statistics]) -> dict[Variant, Statistics]:
@@ -206,19 +200,24 @@ class _Builder:
             )
             lines.append(line)
             tables.append(common)
-        link = Link(tuple(filter(None, lines)) if all(lines) else (), pd.concat(tables, ignore_index=True))
+        unlinked = tuple(number for number, line in enumerate(lines) if not line)
+        link = Link(tuple(filter(None, lines)) if all(lines) else (), pd.concat(tables, ignore_index=True), unlinked)
         if not link.lines:
             return replace(analysed, link=link)
         analysis = rescale(analysed.analysis, calibration, link, self._label(calibration))
         return self._add(replace(analysed, analysis=analysis, standing="linked", link=link))
 
     def known(self) -> pd.DataFrame:
-        curves = self.curves.assign(is_imported=self.curves.index < self.imported)
+        shared = shared_variance(self.curves[SHARED].to_numpy(float), self.curves["b"].to_numpy(float))
+        se_b = (self.curves["own_error"] ** 2 + shared) ** 0.5
+        curves = self.curves.assign(se_b=se_b, is_imported=self.curves.index < self.imported)
         return curves[(curves["se_b"] < _LARGEST_ERROR * max(self.sd, 1)) | curves["is_imported"]]
 
     def _add(self, analysed: AnalysedAdministration) -> AnalysedAdministration:
         curves = self._curves_of(analysed)
-        curves = curves[~curves["item_id"].isin(analysed.left_out) & (curves["a"] > 0)][self.curves.columns]
+        # With guessing and without it, b means different things, so an item keeps the kind of curve that it has.
+        apart = {*analysed.left_out, *(analysed.link.under_other_model if analysed.link else ())}
+        curves = curves[~curves["item_id"].isin(apart) & (curves["a"] > 0)][self.curves.columns]
         self.curves = pool(pd.concat([self.curves, curves]) if len(self.curves) else curves)
         return analysed
 
@@ -228,7 +227,9 @@ class _Builder:
         items = calibration.items.assign(item_set=calibration.item_sets).dropna(subset="b")
         items = items.assign(is_anchor=items["is_anchor"] & items["se_b"].isna())
         rows = [self.rows.setdefault(variants[item_id], len(self.rows)) for item_id in items["item_id"]]
-        return calibrated_curves(items, calibration).join(items[["item_id", "item_set"]]).set_axis(rows)
+        lines = analysed.link.lines if analysed.is_on_scale and analysed.link else ()
+        shared = np.array([line.shared for line in lines])[items["item_set"]] if lines else error_of_sample(calibration)
+        return calibrated_curves(items, calibration, shared).join(items[["item_id", "item_set"]]).set_axis(rows)
 
     def _label(self, calibration: irt.Calibration) -> str:
         return f"{irt.MODELS[calibration.model]} b on {self.name}"
