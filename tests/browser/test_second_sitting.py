@@ -68,6 +68,7 @@ def test_a_file_with_an_older_key_undoes_no_rekey_and_a_past_sitting_can_keep_it
     past.loc[len(past)] = ["KEY", *"ABCDA"]
     past.to_csv(path := tmp_path / "2024.csv", index=False)
     tab.go("Responses")
+    tab.page.get_by_text("Add another administration").click()
     tab.upload(path)
     tab.click("Score it by its own key")
     tab.sees("These keep their own key, which is not the bank's: Q1.")
