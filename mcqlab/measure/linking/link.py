@@ -84,11 +84,7 @@ def fit_link(
     if is_sound.sum() >= FEWEST_TO_CHECK:
         are_unrelated = pairs.are_unrelated(line, is_sound)
         line, has_drifted = _set_drifted_aside(pairs, line, is_sound)
-        harder = (has_drifted & is_sound & (pairs.drift(line)[0] > 0)).sum()
-        is_split = 2 * has_drifted[is_sound].sum() > is_sound.sum() or harder >= max(
-            2, _TOO_MANY_HARDER * is_sound.sum()
-        )
-        is_disputed = are_unrelated or is_split
+        is_disputed = are_unrelated or _are_split(pairs.drift(line)[0][is_sound], has_drifted[is_sound])
     is_anchor = is_ticked | (is_sound & ~has_drifted & (not is_disputed))
     line = pairs.fit(is_anchor) if is_anchor.any() else line
     drift, error = pairs.drift(line)
@@ -106,6 +102,12 @@ def fit_link(
     if not is_anchor.any():
         return None, common
     return replace(line, shared=line.shared + old[SHARED].to_numpy()[is_anchor].mean(0)), common
+
+
+def _are_split(drift: Floats, has_drifted: np.ndarray) -> bool:
+    """Whether the items that were set aside may as well be the sound ones."""
+    harder = (has_drifted & (drift > 0)).sum()
+    return bool(has_drifted.mean() > 0.5 or harder >= max(2, _TOO_MANY_HARDER * len(drift)))
 
 
 def _set_drifted_aside(pairs: "_Pairs", line: Line, is_sound: np.ndarray) -> tuple[Line, np.ndarray]:
