@@ -231,6 +231,37 @@ def test_a_sitting_exported_again_is_not_counted_twice(project, items, has_ids):
     assert add_responses(project, others.assign(student_id=first["student_id"])[columns]).administration.number == 2
 
 
+@pytest.mark.parametrize("again", ["rescanned", "scored", "renamed", "overlapping"])
+def test_nor_is_one_that_was_corrected_or_recoded(project, again):
+    every = sitting(range(10), 300)
+    first, keys = every[:250], pd.Series(KEYS)[:10]
+    second = {
+        "rescanned": first.assign(Q1=first["Q1"].replace({"A": "B", "B": "A"})),
+        "scored": first.assign(**(first[keys.index] == keys).astype(int)),
+        "renamed": first.assign(student_id=range(250))[:240],
+        "overlapping": every[50:],
+    }
+    upload(project)
+    add_responses(project, first)
+    with pytest.raises(InputError, match="people are already in the project"):
+        add_responses(project, second[again])
+
+
+def test_classes_that_nearly_all_get_a_short_test_right_are_not_taken_for_one(project):
+    for seed in range(8):
+        add_responses(
+            project, pd.DataFrame(np.random.default_rng(seed).random((25, 5)) < 0.97).astype(int).add_prefix("Q")
+        )
+    assert len(scores(project)) == 8
+
+
+def test_groups_too_small_to_compare_are_not_reported_as_compared(project):
+    upload(project)
+    add_responses(project, sitting(people=30).assign(group=["a", "a", "b"] * 10))
+    page = report_html(get_findings(project)).decode()
+    assert ("Groups were compared" in page, "Not checked for DIF" in page) == (False, True)
+
+
 def test_a_past_sitting_can_keep_the_key_that_it_was_sat_under(project):
     upload(project)
     answers, keys = sitting(keys={"Q1": "A"}), KEYS | {"Q1": "A"}

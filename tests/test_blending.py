@@ -46,6 +46,8 @@ def test_only_a_model_on_this_banks_scale_gives_a_prior(tiny_encoder):
     assert sources(bank, checkpoint) == ["blended", "predicted"]
     assert sources(bank, None) == ["calibrated", "unknown"]
     assert sources(bank_of(known(2), easy, fresh), checkpoint) == ["calibrated", "unknown"]
+    moved = predict(bank_of(known(0.35), easy, fresh), checkpoint)
+    assert (moved.displacement, moved.fitted_to_bank) == (pytest.approx(0.35, abs=0.05), False)
     predictions = predict(bank, checkpoint)
     flags = flag(bank, predictions, difficulties=difficulties(bank, pilot, predictions))
     assert "contradict" in flags.query("item_id == 'easy' and rule == 'surprise'")["evidence"].iloc[0]
@@ -74,6 +76,17 @@ def test_the_pilot_that_was_planned_moves_no_item_outside_it(example):
     old, new = (each.items.set_index("item_id") for each in (before, get_findings(project).difficulties))
     assert set(new["source"][planned]) == {"blended"}
     pd.testing.assert_series_equal(new["difficulty"].drop(planned), old["difficulty"].drop(planned))
+
+
+def test_a_small_linked_pilot_widens_the_intervals_of_no_other_item(example):
+    project = open_example()
+    run_training(project, Settings(use_rationales=False), silent)
+    old = get_findings(project).difficulties.items.set_index("item_id").query("source == 'blended'")
+    anchors, rng = old[:6], np.random.default_rng(0)
+    chances = expit(anchors["a"].to_numpy() * (rng.normal(size=(25, 1)) - anchors["difficulty"].to_numpy()))
+    assert add_responses(project, pd.DataFrame(rng.random((25, 6)) < chances, columns=anchors.index).astype(int)).link
+    new = get_findings(project).difficulties.items.set_index("item_id")
+    assert new["difficulty_se"][old.index[6:]].tolist() == pytest.approx(old["difficulty_se"][6:].tolist(), abs=0.005)
 
 
 def test_the_planner_prefers_items_surely_near_the_target():

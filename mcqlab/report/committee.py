@@ -60,7 +60,8 @@ def _administration(analysed: AnalysedAdministration) -> dict[str, Any]:
         "problem": analysed.problem,
         "cut": administration.cut,
         "passing": analysed.passing,
-        "has_dif": analysis is not None and analysis.dif is not None,
+        "has_dif": analysis is not None and analysis.dif is not None and analysis.dif["dif_delta"].notna().any(),
+        "is_apart": analysed.calibration is not None and not analysed.is_on_scale,
         "standing": analysed.describe_standing(),
         "information": _draw(curve, _WHOLE_PAGE, 220) if curve else None,
     }

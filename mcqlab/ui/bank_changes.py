@@ -7,8 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from mcqlab.core.changes import KINDS, ItemChange
+from mcqlab.core.words import note_on
 from mcqlab.store import Project
-from mcqlab.ui import layout, messages
+from mcqlab.ui import layout, messages, state
 from mcqlab.workflows import banks, uploads
 from mcqlab.workflows.uploads import Preview
 
@@ -33,6 +34,10 @@ def confirm_upload(project: Project, preview: Preview) -> None:
             "New wording starts without statistics, unless you tick it as cosmetic.",
             key,
         )
+        if undone := [change.item_id for change in plan.changes if change.undoes_rekey]:
+            messages.cautions(
+                note_on("The file would undo a rekey. Put the new key in it, or tick these below", undone)
+            )
         overwritten = _ticked(
             changes[is_kept],
             "Use the file's",
@@ -45,10 +50,15 @@ def confirm_upload(project: Project, preview: Preview) -> None:
                 {"item_id": layout.text("Item"), "kind": layout.text("Change"), "what": layout.text("What", 600)},
             )
         messages.notes(preview.notes)
+        if state.outdated_click("upload", f"{key}-apply"):
+            messages.cautions(
+                ["The project was changed elsewhere meanwhile. Nothing was applied: read this list again."]
+            )
         with st.container(horizontal=True):
-            is_applied = st.form_submit_button("Apply these changes", type="primary")
+            is_applied = st.form_submit_button("Apply these changes", type="primary", key=f"{key}-apply")
             is_discarded = st.form_submit_button("Discard this file")
         if is_applied:
+            state.outdated_click("upload", None)
             uploads.apply_preview(project, uploads.revise_preview(project, preview, cosmetic, overwritten))
         if is_discarded:
             uploads.discard_upload(project)
@@ -75,8 +85,8 @@ def _ticked(changes: pd.DataFrame, label: str, explanation: str, key: str) -> se
     columns = {
         "is_ticked": st.column_config.CheckboxColumn(label),
         "item_id": layout.text("Item"),
-        "what": layout.text("What", 270),
-        "words": layout.text("Words", 620),
+        "what": layout.text("What", 480),
+        "words": layout.text("Words", 420),
     }
     shown = changes.assign(is_ticked=False)[list(columns)]
     edited = st.data_editor(

@@ -13,7 +13,7 @@ from mcqlab.measure.classical.rescoring import Effect
 from mcqlab.store import Project
 from mcqlab.ui import layout, messages, state
 from mcqlab.workflows import decisions
-from mcqlab.workflows.administrations import get_administration, list_administrations
+from mcqlab.workflows.administrations import TOPICS, get_administration, list_administrations
 from mcqlab.workflows.decisions import Proposal, Reach
 
 _MEANINGS: dict[Action, str] = {
@@ -70,7 +70,11 @@ def _propose(project: Project, proposal: Proposal, reach: Reach, key: str) -> No
         return
     _effects(effects)
     note = st.text_input("Note", key=f"{key}-note")
-    if st.button("Save the decision", type="primary", key=f"{key}-save"):
+    button = f"{key}-save-{project.revision(*TOPICS)}"
+    if state.outdated_click("decision", button):
+        messages.cautions(["The project was changed elsewhere meanwhile. Nothing was saved: read the effect again."])
+    if st.button("Save the decision", type="primary", key=button):
+        state.outdated_click("decision", None)
         decisions.decide(project, replace(proposal, note=note))
         state.reset("decision")
         state.choose_item(proposal.item_id)

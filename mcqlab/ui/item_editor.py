@@ -6,7 +6,7 @@ from mcqlab.core.history import ItemHistory
 from mcqlab.core.items import LETTERS, Bank
 from mcqlab.core.versions import Version, describe_edit
 from mcqlab.store import Project
-from mcqlab.ui import items, messages
+from mcqlab.ui import items, messages, state
 from mcqlab.workflows import banks
 from mcqlab.workflows.administrations import get_administrations
 
@@ -24,7 +24,11 @@ def edit_an_item(project: Project, bank: Bank) -> None:
 def _editor(project: Project, version: Version) -> None:
     content, key = version.content, f"edit-{version.uid}-{hash(version)}"
     texts = [*content.texts, ""][: len(LETTERS)]
-    with st.form(key, enter_to_submit=False), messages.shown_errors():
+    if stale := state.outdated_click("edit", key):
+        typed = (st.session_state.get(f"{stale}-{name}") for name in ("passage", "stem", *LETTERS))
+        lead = "This item was changed elsewhere meanwhile, so your edit was not saved. It read:"
+        messages.cautions([lead, *filter(None, typed)])
+    with st.form(f"{key}-form", enter_to_submit=False), messages.shown_errors():
         with st.expander("Passage", expanded=bool(content.passage)):
             passage = st.text_area("Passage", content.passage, key=f"{key}-passage", label_visibility="collapsed")
         stem = st.text_area("Stem", content.stem, key=f"{key}-stem")
@@ -45,7 +49,8 @@ def _editor(project: Project, version: Version) -> None:
         st.caption(
             "Past answers keep the text and key that they were given under. To rescore them, rekey on the Review page."
         )
-        if st.form_submit_button("Save as a new version", type="primary"):
+        if st.form_submit_button("Save as a new version", type="primary", key=key):
+            state.outdated_click("edit", None)
             banks.edit_item(
                 project,
                 version,

@@ -74,6 +74,15 @@ def administration_picker(
     )
 
 
+def outdated_click(name: str, button: str | None) -> str | None:
+    """The key of a button that was clicked after another tab had changed what it stood for, and so its key.
+
+    Call this each time `button` is drawn, and with None before acting on it, so that a double click is not mistaken.
+    """
+    last, st.session_state[f"last-{name}"] = st.session_state.get(f"last-{name}"), button
+    return last if last and last != button and st.session_state.get(last) else None
+
+
 def fresh_key(name: str) -> str:
     """A widget key that `reset` changes, which is how an uploader or a form is emptied."""
     return f"{name}-{st.session_state.get(f'{name}-resets', 0)}"

@@ -69,7 +69,7 @@ def add_administration(
     for each in earlier.values():
         if repeated := repeated_people(responses, each.responses):
             raise InputError(
-                f"{repeated:,} of these people are already in the project with the same answers, in {each.title}. "
+                f"{repeated:,} of these people are already in the project with much the same answers, in {each.title}. "
                 "Remove that first if this file replaces it, or upload only the people that it lacks."
             )
     new = replace(Administration.of(responses, history, settings, _checked_cut(cut)), digest=responses.digest)

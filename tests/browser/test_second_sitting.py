@@ -75,6 +75,17 @@ def test_a_file_with_an_older_key_undoes_no_rekey_and_a_past_sitting_can_keep_it
     assert get_bank(project)["Q1"].key == "D"
 
 
+def test_an_edit_of_an_item_that_has_changed_meanwhile_is_handed_back(two_years, tab, project):
+    tab.open("bank")
+    tab.click("Edit an item", "tab")
+    tab.fill("Stem", "What of rivers?")
+    upload(project, edited(BANK, "Q0", stem=(stem := BANK["Q0"].stem + " Say.")))
+    tab.click("Save as a new version")
+    tab.sees("your edit was not saved")
+    tab.sees("What of rivers?")
+    assert get_bank(project)["Q0"].stem == stem
+
+
 def test_selecting_an_administration_changes_no_export_and_anchors_can_be_ticked(two_years, tab, project):
     exports = []
     for name in ("2025.csv", "2026.csv"):

@@ -15,7 +15,7 @@ from mcqlab.formats.responses.columns import match_ids
 from mcqlab.formats.tables import Source
 from mcqlab.measure import classical, irt
 from mcqlab.measure.analysis.results import Analysis
-from mcqlab.measure.classical.dif import benjamini_hochberg
+from mcqlab.measure.classical.dif import FEWEST_PER_GROUP, benjamini_hochberg
 from mcqlab.measure.irt.fit import MOST_ITEMS_FOR_Q3, ItemFit, item_fit
 
 _FEW_PEOPLE = 30
@@ -74,6 +74,7 @@ def analyze(
             *responses.notes,
             *note_on("Not scored, since they have no key", unkeyed, 10),
             *notes,
+            *_uncompared(dif),
             *_notes(responses, calibration),
         ),
         scale=f"{irt.MODELS[model]} b on {where}" if calibration else "",
@@ -105,6 +106,12 @@ def _dif(responses: Responses, totals: classical.Totals, group: str, reference: 
     table = classical.differential_functioning(totals, responses.people[responses.group_column(group)].array, reference)
     table.insert(0, "item_id", [responses.items[position].item_id for position in table.pop("item")])
     return table
+
+
+def _uncompared(dif: pd.DataFrame | None) -> tuple[str, ...]:
+    is_too_few = pd.Series() if dif is None else (dif["dif_class"] == "too few").groupby(dif["focal"]).all()
+    lead = f"Not checked for DIF, which needs {FEWEST_PER_GROUP} people in the group and in the reference group"
+    return note_on(lead, [str(group) for group, is_few in is_too_few.items() if is_few], 12)
 
 
 def _matched_anchors(anchors: Source, responses: Responses) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from mcqlab.core.matrix import Floats, Ints, Matrix
 from mcqlab.measure.irt.posterior import Sample
 from mcqlab.measure.irt.scoring import guessing_column
 from mcqlab.measure.irt.structure import likelihood_terms
+from mcqlab.measure.linking.curves import SHARED, shared_variance
 
 # Wide enough to leave the responses alone, and to keep an item that all got right finite.
 VAGUE_SD = 3.0
@@ -24,9 +25,11 @@ _MOST_ITERATIONS, _TOLERANCE = 200, 1e-3
 
 @dataclass(frozen=True)
 class Population:
+    """`shared` is the error of its place on the scale, as in `SHARED`."""
+
     mean: float
     sd: float
-    error_of_mean: float
+    shared: Floats
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,10 @@ class Pilot:
     population: Population | None = None
 
 
-def blend(pilots: Sequence[Pilot], priors: pd.DataFrame) -> pd.DataFrame:
+def blend(pilots: Sequence[Pilot], priors: pd.DataFrame, of_source: Floats) -> pd.DataFrame:
     """`priors` has `mean`, `sd`, `slope`, `slope_sd` and `c`. Either every pilot has its population, or none has.
 
+    `of_source` is the error of what set the scale, which the priors share, since they were fitted on that scale.
     The result has each item's `n`, its posterior `difficulty`, and `observed` from its responses alone, with errors.
     """
     known = [pilot.population for pilot in pilots if pilot.population]
@@ -62,18 +66,23 @@ def blend(pilots: Sequence[Pilot], priors: pd.DataFrame) -> pd.DataFrame:
             break
     for group in groups:
         group.expect(items)
-    of_scale = max((each.error_of_mean**2 for each in known), default=1 / (weights.sum() + 1 / VAGUE_SD**2))
-    n = np.zeros(len(priors), int)
+    n, shared = np.zeros(len(priors), int), np.zeros((len(priors), len(SHARED)))
     for pilot in pilots:
-        n[pilot.rows] += pilot.scores.count(None, axis=0)
+        n[pilot.rows] += (answers := pilot.scores.count(None, axis=0))
+        shared[pilot.rows] += np.outer(answers, pilot.population.shared) if pilot.population else 0
+    of_links = shared_variance(shared / np.maximum(n, 1)[:, None], items[:, 1])
+    of_scale = of_links if known else 1 / (weights.sum() + 1 / VAGUE_SD**2)
+    of_priors = np.minimum(shared_variance(of_source, items[:, 1]), of_links)
     vague = np.column_stack([precision[:, 0], np.full(len(items), VAGUE_SD**-2)])
     alone, alone_covariance = _maximise(groups, items, centre, vague, steps=25)
     return pd.DataFrame(
         {
             "n": n,
             "difficulty": items[:, 1],
-            # An item shares the error of the scale as far as its responses, not its prior, decide it.
-            "difficulty_se": np.sqrt(covariance[:, 1, 1] + (weights / precision[:, 1]) ** 2 * of_scale),
+            # An item shares the rest of the scale's error as far as its responses, not its prior, decide it.
+            "difficulty_se": np.sqrt(
+                covariance[:, 1, 1] + of_priors + (weights / precision[:, 1]) ** 2 * (of_scale - of_priors)
+            ),
             "observed": np.where(is_piloted, alone[:, 1], np.nan),
             "observed_se": np.where(is_piloted, np.sqrt(alone_covariance[:, 1, 1] + of_scale), np.nan),
         },

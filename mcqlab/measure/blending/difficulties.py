@@ -12,7 +12,7 @@ from mcqlab.core.versions import Variant
 from mcqlab.measure.blending.blend import Pilot, Population, blend
 from mcqlab.measure.blending.priors import prior_beliefs
 from mcqlab.measure.linking import AnalysedAdministration, Scale
-from mcqlab.measure.linking.curves import TYPICAL_VARIANCE
+from mcqlab.measure.linking.curves import SHARED, TYPICAL_VARIANCE
 from mcqlab.ml.difficulty import SCALES, Predictions, Target
 
 # Why an item has no difficulty, by its source.
@@ -118,8 +118,10 @@ def _posterior(variants: Mapping[str, Variant], scale: Scale, priors: pd.DataFra
     """Linked administrations keep their place on the scale. Any other is placed by its items' predictions."""
     pilots = [pilot for each in scale.administrations.values() if (pilot := _pilot(variants, each, priors, target))]
     linked, unlinked = ([pilot for pilot in pilots if bool(pilot.population) == side] for side in (True, False))
-    posterior = blend(linked, priors)
-    return posterior.where(posterior["n"] > 0, blend(unlinked, priors)) if unlinked else posterior
+    source = scale.administrations.get(scale.source) if isinstance(scale.source, int) else None
+    of_source = source.shared_error if source else np.zeros(len(SHARED))
+    posterior = blend(linked, priors, of_source)
+    return posterior.where(posterior["n"] > 0, blend(unlinked, priors, of_source)) if unlinked else posterior
 
 
 def _pilot(
@@ -132,7 +134,7 @@ def _pilot(
     columns = np.flatnonzero(ids.isin(usable) & (analysis.items["n"] > 0))
     rows, population = priors.index.get_indexer(ids[columns]), None
     if analysed.is_on_scale and analysed.calibration and target == "b":
-        population = Population(analysed.calibration.mean, analysed.calibration.total_sd, analysed.scale_error)
+        population = Population(analysed.calibration.mean, analysed.calibration.total_sd, analysed.shared_error)
     elif (priors["source"].iloc[rows] != "bank").sum() < 2:
         return None
     return (

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from mcqlab.core.administration import Administration, ScaleSource
+from mcqlab.core.matrix import Floats
 from mcqlab.core.statistics import Statistics
 from mcqlab.core.versions import Variant
 from mcqlab.measure import irt
@@ -64,11 +65,18 @@ class AnalysedAdministration:
         return None if cut is None or not self.analysis else int(Totals(self.analysis.responses).passes(cut).sum())
 
     @property
-    def scale_error(self) -> float:
-        """The standard error that all its abilities and difficulties share."""
+    def shared_error(self) -> Floats:
+        """That of all its abilities and difficulties, as in `SHARED`; of its least certain link, if it has several."""
+        assert self.calibration
         if self.link and self.link.lines:
-            return max(float(line.error_at(np.zeros(1))[0]) for line in self.link.lines)
-        return self.calibration.total_sd / len(self.calibration.persons) ** 0.5 if self.calibration else np.nan
+            return max((line.shared for line in self.link.lines), key=lambda shared: shared[-1])
+        return error_of_sample(self.calibration)
+
+    @property
+    def scale_error(self) -> float:
+        """The standard error of its people's mean."""
+        assert self.calibration
+        return float(shared_variance(self.shared_error, np.asarray(self.calibration.mean)) ** 0.5)
 
     @cached_property
     def left_out(self) -> set[str]:

@@ -46,6 +46,11 @@ def caveats(predictions: Predictions, backtest_verdict: str | None = None) -> li
     found = [TEXT_IS_WEAK] if len(with_estimates) < len(made) else []
     if facts.shipped:
         found.append(SHIPPED_SCALE)
+    elif predictions.displacement:
+        found.append(
+            f"The bank's difficulties lie {predictions.displacement:+.2f} from this model's on average, as after a "
+            "change of scale. Its intervals no longer hold: fit it again."
+        )
     elif not predictions.fitted_to_bank:
         found.append(
             "This model was fitted on other items. Its scale and intervals hold only for like items and people."

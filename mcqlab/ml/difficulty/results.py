@@ -12,6 +12,8 @@ from mcqlab.ml.difficulty.routes import Route
 from mcqlab.ml.difficulty.settings import FEWEST_TO_TRAIN
 from mcqlab.ml.difficulty.targets import observed_difficulty
 
+_SMALL_DISPLACEMENT = 0.15
+
 
 @dataclass(frozen=True)
 class ItemPrediction:
@@ -49,9 +51,20 @@ class Predictions:
 
     @cached_property
     def fitted_to_bank(self) -> bool:
-        """Whether the model learned its scale from items of this bank."""
+        """Whether the model learned its scale from items of this bank, and they are still on it."""
         known = sum(prediction.in_training for prediction in self.by_id.values())
-        return not self.model.shipped and known >= FEWEST_TO_TRAIN
+        return not self.model.shipped and known >= FEWEST_TO_TRAIN and not self.displacement
+
+    @cached_property
+    def displacement(self) -> float:
+        """How much harder than predicted the items that it was fitted on now are, if that is clear; else 0."""
+        trained = [(self.bank[name], own.difficulty) for name, own in self.by_id.items() if own.in_training]
+        observed = pd.Series(
+            [observed_difficulty(self.bank, item, self.model.target) for item, _ in trained], dtype=float
+        )
+        errors = (observed - [predicted for _, predicted in trained]).dropna()
+        is_clear = len(errors) >= FEWEST_TO_TRAIN and abs(errors.mean()) > max(_SMALL_DISPLACEMENT, 3 * errors.sem())
+        return float(errors.mean()) if is_clear else 0.0
 
     @cached_property
     def items(self) -> pd.DataFrame:
