@@ -12,17 +12,17 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from mcqlab.bank import EXAMPLE_BANK, LETTERS, Bank
-from mcqlab.progress import silent
-from mcqlab.responses.example import simulate_example
-from mcqlab.tables import Upload, csv_bytes
 
 from mcqlab import Settings, llm, read_bank, read_results
+from mcqlab.bank import EXAMPLE_BANK, LETTERS, Bank
+from mcqlab.progress import silent
 from mcqlab.project import administrations, analysing, annotating, create_project, fitting, reviewing, uploads
 from mcqlab.project.banks import own_bank
 from mcqlab.project.benchmarking import run_benchmark
 from mcqlab.project.levelling import run_levels
 from mcqlab.project.predicting import run_prediction
+from mcqlab.responses.example import simulate_example
+from mcqlab.tables import Upload, csv_bytes
 
 os.environ["MCQLAB_HOME"] = tempfile.mkdtemp()
 project, example = create_project("Sittings"), read_bank(EXAMPLE_BANK)
