@@ -47,7 +47,7 @@ def _try_to_add(waiting: dict[str, Any], written: AnswerFormat | None) -> None:
     """Only another key, format or bank can change the outcome, and a large file takes long to read."""
     project = state.project_for(waiting["file"].name)
     choices = {name: waiting[name] for name in ("key", "await_keys", "own_keys")}
-    if waiting.get("tried") == (attempt := (choices, written, project.revision("bank", "administrations"))):
+    if waiting.get("tried") == (attempt := (choices, written, project.revision("bank"))):
         return
     try:
         with st.spinner("Reading the responses"):
