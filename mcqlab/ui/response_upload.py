@@ -9,6 +9,7 @@ from mcqlab.formats.responses.coding import NoKeyError
 from mcqlab.formats.responses.options import AnswerFormat
 from mcqlab.formats.responses.read import OtherKeyError
 from mcqlab.ui import files, messages, state
+from mcqlab.workflows.banks import get_history
 from mcqlab.workflows.scripting import add_responses
 
 # A file that could not be read yet stays in the session only, since it may hold names.
@@ -47,7 +48,7 @@ def _try_to_add(waiting: dict[str, Any], written: AnswerFormat | None) -> None:
     """Only another key, format or bank can change the outcome, and a large file takes long to read."""
     project = state.project_for(waiting["file"].name)
     choices = {name: waiting[name] for name in ("key", "await_keys", "own_keys")}
-    if waiting.get("tried") == (attempt := (choices, written, project.revision("bank"))):
+    if waiting.get("tried") == (attempt := (choices, written, get_history(project).variants)):
         return
     try:
         with st.spinner("Reading the responses"):
