@@ -70,10 +70,11 @@ def set_scale_source(project: Project, source: ScaleSource) -> None:
 
 def model_of_scale(project: Project, responses: Responses) -> Model | None:
     """A 3PL, if the scale has one for most of the common items and there are answers enough to fit it."""
+    if np.median(responses.choices.count(None, axis=0)) < FEWEST_ANSWERS["3pl"]:
+        return None
     variants = get_history(project).variants
     common = get_scale(project).parameters({name: variants[name] for name in responses.item_ids if name in variants})
-    is_large = np.median(responses.choices.count(None, axis=0)) >= FEWEST_ANSWERS["3pl"]
-    return "3pl" if is_large and (common["c"] > 0).mean() > 0.5 else None
+    return "3pl" if (common["c"] > 0).mean() > 0.5 else None
 
 
 def choose_anchors(project: Project, number: int, anchors: Collection[str] | None) -> None:
