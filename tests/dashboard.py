@@ -119,6 +119,12 @@ class Tab:
         self.page.mouse.click(*place)
         self.page.wait_for_timeout(500)
 
+    def propose_rekey(self, option):
+        self.page.get_by_text("Rekey", exact=True).click()
+        self.page.get_by_test_id("stMultiSelect").first.locator("input").click()
+        self.page.get_by_role("option", name=option).click()
+        self.page.keyboard.press("Escape")
+
     def download(self, name):
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).last.click()
